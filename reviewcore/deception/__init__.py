@@ -1,0 +1,1 @@
+"""Ren & Zhang's detector, its calibration and its explanations."""

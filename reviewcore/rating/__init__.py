@@ -1,0 +1,1 @@
+"""Ratings from text, Jin et al.'s joint model and aspect imputation."""

@@ -1,0 +1,1 @@
+"""Sentences with offsets, tokens and word classes."""

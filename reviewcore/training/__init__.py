@@ -1,0 +1,1 @@
+"""Building and measuring the models. Scoring never imports this package."""

@@ -1,0 +1,139 @@
+"""The public corpora, and which of their rows may be trained on."""
+
+import gzip
+import json
+import re
+import zlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from reviewcore.review import InputError, Review
+
+Split = Literal["train", "tune", "test", "copy"]
+
+
+@dataclass(frozen=True)
+class Corpus:
+    folder: str
+    credit: str
+    licence: str
+
+
+NONE_STATED = "none stated"
+CORPORA = {
+    "tripadvisor_hotels": Corpus("ratings", "Wang, Lu and Zhai 2010", NONE_STATED),
+    "opentable_restaurants": Corpus("ratings", "J. N. Farrell; abdullah-mansoor3", NONE_STATED),
+    "ratebeer": Corpus("ratings", "Ben Peloquin", NONE_STATED),
+    "amazon_products": Corpus("ratings", "Ni, Li and McAuley 2019", NONE_STATED),
+    "opentable_cebab": Corpus("ratings", "Abraham et al. 2022", "CC BY 4.0"),
+    "skytrax_lounge": Corpus("ratings", "quankiquanki", "CC0; Skytrax's terms unknown"),
+    "skytrax_seat": Corpus("ratings", "quankiquanki", "CC0; Skytrax's terms unknown"),
+    "app_store": Corpus("ratings", "Maalej and Nabil 2015", NONE_STATED),
+    "vape_shop_reviews": Corpus("complaints", "Xindong Xu", NONE_STATED),
+    "reddit_vaping_comments": Corpus("complaints", "arosso17", NONE_STATED),
+    "op_spam": Corpus("deception", "Ott et al. 2011, 2013", "CC BY-NC-SA 3.0"),
+    "li2014": Corpus("deception", "Li, Ott, Cardie and Hovy 2014", NONE_STATED),
+    "maide_up": Corpus("deception", "Ignat, Xu and Mihalcea 2024", "MIT"),
+    "salminen2022": Corpus("deception", "Salminen et al. 2022", "CC BY 4.0"),
+    "gambetti2023": Corpus("deception", "Gambetti and Han 2023", NONE_STATED),
+    "amazon_modern_llm": Corpus("deception", "PurplexyFlower", "CC BY 4.0 by its own note"),
+    "yelpchi_restaurant_part": Corpus("deception", "Mukherjee et al. 2013", NONE_STATED),
+}
+
+_SHINGLE_WORDS = 6
+_WORD = re.compile(r"[a-z0-9]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One review of a corpus. `tune` rows are the twentieth of training rows kept for tuning."""
+
+    review: Review
+    corpus: str
+    split: Split
+    domain: str
+    author: str = "customer"
+    generator: str | None = None
+    language: str = "en"
+    fold: int | None = None
+    duplicate: bool = False
+
+
+def read_corpus(folder: Path, name: str) -> list[Row]:
+    """Every row of one corpus, in file order."""
+    path = folder / CORPORA[name].folder / f"{name}.jsonl.gz"
+    if not path.exists():
+        raise InputError(f"{path} is missing. docs/training.md lists the corpora and their layout.")
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        return [_row(name, json.loads(line)) for line in lines]
+
+
+def read_corpora(folder: Path) -> list[Row]:
+    """The English rows of all corpora, once each. Near-copies of test rows are marked `copy`."""
+    rows = [
+        row
+        for name in CORPORA
+        for row in read_corpus(folder, name)
+        if row.language == "en" and not row.duplicate and row.review.text.strip()
+    ]
+    return mark_copies(rows)
+
+
+def split_of(key: str) -> Split:
+    checksum = zlib.crc32(key.encode())
+    if checksum % 4 == 0:
+        return "test"
+    return "tune" if checksum // 4 % 20 == 0 else "train"
+
+
+def mark_copies(rows: list[Row]) -> list[Row]:
+    """Mark each training row of which half the six-word runs also occur in test rows."""
+    shingles = [_shingles(row.review.text) for row in rows]
+    tested = [s for s, row in zip(shingles, rows, strict=True) if row.split == "test"]
+    known = np.unique(np.concatenate([*tested, [np.iinfo(np.int64).max]]))
+
+    def is_copy(own: np.ndarray) -> bool:
+        return len(own) > 0 and (known[np.searchsorted(known, own)] == own).mean() >= 0.5
+
+    return [
+        replace(row, split="copy") if row.split != "test" and is_copy(own) else row
+        for row, own in zip(rows, shingles, strict=True)
+    ]
+
+
+def _shingles(text: str) -> np.ndarray:
+    words = _WORD.findall(text.lower().replace("'", ""))
+    runs = zip(*(words[i:] for i in range(_SHINGLE_WORDS)), strict=False)
+    return np.fromiter(map(hash, runs), np.int64)
+
+
+def _row(name: str, record: dict[str, Any]) -> Row:
+    scale = record.get("rating_scale") or record.get("rating_max") or 5
+    review = Review(
+        id=record["id"],
+        text=record.get("text") or "",
+        rating=record.get("rating"),
+        rating_scale=tuple(scale) if isinstance(scale, list) else (1, scale),
+        aspects=record.get("aspects") or {},
+        aspect_scales={k: tuple(v) for k, v in record.get("aspect_scales", {}).items()},
+        reviewer=record.get("reviewer"),
+        product=record.get("product"),
+    )
+    split = split_of(record.get("duplicate_of") or record.get("group") or record["id"])
+    if "fold" in record:
+        # The benchmark's own folds divide by hotel; the fifth is its test part.
+        split = "test" if record["fold"] == 5 else "train"
+    return Row(
+        review=review,
+        corpus=name,
+        split=split,
+        domain=record.get("domain", "vape"),
+        author=record.get("author", "customer"),
+        generator=record.get("generator"),
+        language=record.get("language", "en"),
+        fold=record.get("fold"),
+        duplicate="duplicate_of" in record,
+    )
