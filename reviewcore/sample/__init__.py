@@ -1,0 +1,9 @@
+"""The made-up e-liquid reviews that show the product without a file of one's own."""
+
+from pathlib import Path
+
+SAMPLE_PATH: Path = Path(__file__).with_name("e_liquid_reviews.csv")
+SAMPLE_NOTICE: str = (
+    "These reviews are made up. A language model wrote all of them, "
+    "and the products, brands, reviewers and complaints are not real."
+)
