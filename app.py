@@ -1,0 +1,26 @@
+"""The dashboard's entry: `reviewcore serve`, or `streamlit run app.py`."""
+
+import streamlit as st
+
+from reviewcore.ui import server, theme
+
+#: Every page, by the group that it is listed under: file, title, Material icon. The first is home.
+PAGES = {
+    "Check": [
+        ("pages/analyse.py", "Analyse", "plagiarism"),
+    ],
+}
+
+
+def main() -> None:
+    theme.apply()
+    groups = {
+        group: [st.Page(file, title=title, icon=f":material/{icon}:") for file, title, icon in rows]
+        for group, rows in PAGES.items()
+    }
+    st.navigation(groups, expanded=True).run()
+
+
+app = st.App(
+    main, lifespan=server.lifespan, middleware=server.MIDDLEWARE, on_script_error=server.show_error
+)

@@ -1,0 +1,264 @@
+"""Analyse: paste or upload reviews, and read every answer. Nothing here is stored."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from pathlib import PurePath
+
+import streamlit as st
+
+from reviewcore.reading import split_pasted
+from reviewcore.review import STARS, Analysis, InputError, Policy, Review
+from reviewcore.sample import SAMPLE_NOTICE
+from reviewcore.ui import formats
+from reviewcore.ui.card import Neighbour, neighbour_list, review_card
+from reviewcore.ui.downloads import download_buttons
+from reviewcore.ui.escaping import as_markdown
+from reviewcore.ui.reading_step import Upload, problem_report, reading_step
+from reviewcore.ui.results import Results, sample_results, under
+from reviewcore.ui.results_table import open_row, results_table
+from reviewcore.ui.settings import base_rate_slider, preset_picker
+from reviewcore.ui.verdicts import verdict_summary
+from reviewcore.writing import analysis_row
+
+NEIGHBOURS = 5
+EXAMPLE = (
+    "My husband and I have tried many brands, and this is by far the most amazing e-liquid we "
+    "have ever experienced! The flavor is absolutely perfect. The bottle took six days to arrive "
+    "and the cap leaked a bit. I will definitely be recommending it to my friends and family."
+)
+INTRODUCTION = (
+    (
+        ":material/plagiarism: Is it fake?",
+        "The chance that no real customer wrote it, and the sentences that point each way.",
+    ),
+    (
+        ":material/star_half: What does it really say?",
+        "The rating that the words suggest, and an estimate for each aspect left unscored.",
+    ),
+    (
+        ":material/join_inner: What else reads like it?",
+        "The reviews closest in topic and tone, where copies and rewordings turn up first.",
+    ),
+)
+
+state = st.session_state
+#: The sources that have something to show ("pasted", "file", "sample"), and their results.
+loaded: dict[str, Results | None] = state.setdefault("analyse-loaded", {})
+
+
+def show(source: str, row: int | None = None) -> None:
+    loaded.setdefault(source, None)
+    state["analyse-source"] = source
+    if row is not None and (results := loaded[source]):
+        open_row(results.token, row)
+
+
+def discard(source: str) -> None:
+    if results := loaded.pop(source, None):
+        results.scoring.cancel()
+
+
+def take_pasted(text: str | None = None) -> None:
+    if text is not None:
+        state["analyse-text"] = text
+    if state["analyse-text"].strip():
+        show("pasted")
+    else:
+        discard("pasted")
+        st.toast("Paste a review first, or open the sample.")
+
+
+def take_upload() -> None:
+    discard("file")
+    state.pop("analyse-upload", None)
+    if file := state["analyse-file"]:
+        state["analyse-upload"] = Upload(file.name, file.getvalue())
+        show("file")
+
+
+def edit_a_copy(review: Review) -> None:
+    state["analyse-whole"] = True
+    take_pasted(review.text)
+
+
+def inputs() -> None:
+    paste, upload = st.columns([3, 2], gap="large")
+    with paste:
+        st.text_area(
+            "Paste reviews",
+            height=96,
+            placeholder="One review, or several with an empty line between them",
+            key="analyse-text",
+            on_change=take_pasted,
+            persist_state="session",
+        )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button("Analyse", type="primary", on_click=take_pasted)
+            if not state["analyse-text"]:
+                st.button("Try a made-up review", on_click=take_pasted, args=(EXAMPLE,))
+            if len(split_pasted(state["analyse-text"])) > 1:
+                st.toggle("This is one review", key="analyse-whole", on_change=take_pasted)
+    with upload:
+        st.file_uploader(
+            "Or upload a file",
+            key="analyse-file",
+            on_change=take_upload,
+            help="CSV, TSV, Excel, JSON, JSON Lines, Parquet, XML or plain text, as your platform "
+            "exports it. Only a column of text is needed. For a larger file, use "
+            "`reviewcore score` in a terminal.",
+        )
+        st.button(
+            "Open the sample",
+            icon=":material/science:",
+            on_click=show,
+            args=("sample",),
+            help=SAMPLE_NOTICE,
+        )
+
+
+def introduction() -> None:
+    st.space("small")
+    for column, (question, answer) in zip(st.columns(3, border=True), INTRODUCTION, strict=True):
+        column.markdown(f"**{question}**\n\n{answer}")
+    st.caption(
+        "Reviews stay on this computer, and this page stores nothing. The models read English. "
+        "A verdict is advice for a person, never proof."
+    )
+
+
+def name_of(source: str) -> str:
+    names = {"pasted": "Pasted text", "sample": "Made-up sample"}
+    return names.get(source) or state["analyse-upload"].name
+
+
+def results_for(source: str, reviews: Iterable[Review]) -> Results:
+    """The source's results, which are scored again only when its reviews have changed."""
+    results = loaded[source]
+    if results is None or results.reviews != reviews or results.scoring.failed:
+        if results:
+            results.scoring.cancel()
+        results = loaded[source] = Results(reviews, preset)
+    return results
+
+
+def pasted_reviews() -> list[Review]:
+    text = state["analyse-text"]
+    reviews = [Review(text.strip())] if state.get("analyse-whole") else split_pasted(text)
+    if len(reviews) != 1:
+        return reviews
+    given = {name: state.get(f"analyse-given-{name}") for name in state.get("analyse-aspects", ())}
+    aspects = {name: float(score) for name, score in given.items() if score}
+    return [replace(reviews[0], rating=state.get("analyse-stars"), aspects=aspects)]
+
+
+def given_scores(aspects: list[str]) -> None:
+    """Pasted text has no stars of its own, so the user may add what the reviewer gave."""
+    state["analyse-aspects"] = aspects
+    scores = range(int(STARS[0]), int(STARS[1]) + 1)
+    with st.popover("Add the reviewer's scores", icon=":material/star:", key="analyse-scores"):
+        st.segmented_control("Overall", scores, key="analyse-stars", persist_state="session")
+        for name in aspects:
+            label, key = as_markdown(formats.heading(name)), f"analyse-given-{name}"
+            st.segmented_control(label, scores, key=key, persist_state="session")
+
+
+def neighbours(analysis: Analysis, source: str, results: Results, own_row: int | None) -> None:
+    analyses = results.scoring.watch()
+    found = [
+        Neighbour(
+            replace(analyses[row], policy=analysis.policy), similarity, partial(show, source, row)
+        )
+        for row, similarity in results.nearest(analysis, NEIGHBOURS, own_row)
+    ]
+    among = {"pasted": "the pasted reviews", "sample": "the sample's made-up reviews"}
+    neighbour_list(found, among=among.get(source) or name_of(source), key="analyse-neighbours")
+
+
+def lone_review(analysis: Analysis, source: str) -> None:
+    review_card(analysis, key="analyse")
+    file = loaded.get("file")
+    if source == "pasted" and file and file.scoring.succeeded:
+        neighbours(analysis, "file", file, None)
+    else:
+        neighbours(analysis, "sample", sample_results(), None)
+
+
+def many_reviews(analyses: list[Analysis], policy: Policy, source: str, results: Results) -> None:
+    frame = results.frame(preset, policy)
+    verdict_summary(frame["verdict"].value_counts().to_dict(), policy)
+    row = results_table(frame, policy, key=results.token)
+    if row is None:
+        return
+    analysis = replace(analyses[row], policy=policy)
+    with st.container(border=True):
+        review_card(analysis, key="analyse")
+        if source != "pasted":
+            st.button(
+                "Edit a copy",
+                icon=":material/edit:",
+                on_click=edit_a_copy,
+                args=(analysis.review,),
+                help="Puts the text in the box at the top, to see how a change moves its score.",
+            )
+        neighbours(analysis, source, results, row)
+
+
+def answers(source: str, actions: st.delta_generator.DeltaGenerator) -> None:
+    file = None
+    if source == "sample":
+        st.caption(f":material/science: {as_markdown(SAMPLE_NOTICE)}")
+        results = loaded[source] = sample_results()
+    elif source == "pasted":
+        results = results_for(source, pasted_reviews())
+    elif (file := reading_step(state["analyse-upload"], key="analyse-reading")) is not None:
+        results = results_for(source, file)
+    else:
+        return
+    analyses = results.watch(preset)
+    policy = replace(analyses[0].policy, base_rate=base_rate)
+    if file is not None:
+        problem_report(file.problems)
+    with actions:
+        if source == "pasted" and len(analyses) == 1:
+            given_scores(list(analyses[0].aspects))
+        download_buttons(
+            lambda flat: (analysis_row(analysis, flat) for analysis in under(policy, analyses)),
+            f"{PurePath(name_of(source)).stem.lower()}-scores",
+            key="analyse-download",
+            help="Every review with its scores, in the order given, whatever the table shows.",
+        )
+    if len(analyses) == 1:
+        lone_review(replace(analyses[0], policy=policy), source)
+    else:
+        many_reviews(analyses, policy, source, results)
+
+
+with st.sidebar:
+    base_rate = base_rate_slider()
+    preset = preset_picker()
+
+st.title("Analyse reviews", anchor=False)
+inputs()
+if not loaded:
+    introduction()
+    st.stop()
+
+if state.get("analyse-source") not in loaded:
+    state["analyse-source"] = next(iter(loaded))
+with st.container(horizontal=True, vertical_alignment="center", key="analyse-bar"):
+    with st.container():
+        source = st.segmented_control(
+            "Results for",
+            list(loaded),
+            format_func=lambda source: as_markdown(formats.excerpt(name_of(source), 28)),
+            required=True,
+            key="analyse-source",
+            label_visibility="collapsed",
+            persist_state="session",
+        )
+    actions = st.container(horizontal=True, width="content")
+try:
+    answers(source, actions)
+except InputError as error:
+    st.error(as_markdown(str(error)), icon=":material/error:")

@@ -1,0 +1,179 @@
+"""`reviewcore read`, `score` and `similar`: one file in, one line a review out."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option, Typer
+
+from reviewcore.cli.flags import BaseRateFlag, ModelsFlag, PresetFlag, Source, reads_file
+from reviewcore.cli.output import print_results, progress, warn
+from reviewcore.review import OBSTACLES, Analysis, InputError, Review, Verdict
+
+CHUNK = 2048
+VERDICT_WORDS: dict[Verdict, str] = {
+    "flag": "flagged",
+    "unsure": "unsure",
+    "clear": "no sign",
+    "not_assessed": "not assessed",
+}
+
+
+def _rating(value: float | None, review: Review) -> str | None:
+    return None if value is None else f"{round(value, 1):g}/{review.rating_scale[1]:g}"
+
+
+def read(source: Source) -> None:
+    """Show how a file is understood. Loads no model."""
+    from reviewcore.writing import review_fields
+
+    print_results(
+        source.reviews,
+        as_json=review_fields,
+        columns={"id": 10, "rating": 6, "date": 10, "reviewer": 14, "product": 16, "text": 12},
+        as_rows=lambda r: [(r.id, _rating(r.rating, r), r.date, r.reviewer, r.product, r.text)],
+    )
+
+
+def _score_row(analysis: Analysis) -> tuple[object, ...]:
+    review, chance = analysis.review, analysis.deception
+    return (
+        review.id,
+        VERDICT_WORDS[analysis.verdict],
+        None if chance is None else f"{chance:6.1%}",
+        _rating(review.rating, review),
+        _rating(analysis.predicted_rating, review),
+        review.text,
+    )
+
+
+def _summary(counts: Counter[Verdict]) -> str:
+    assessed = counts.total() - counts["not_assessed"]
+    return (
+        f"Of {assessed:,} assessed: {counts['flag']:,} flagged, {counts['unsure']:,} unsure, "
+        f"{counts['clear']:,} with no sign in the text. Not assessed: {counts['not_assessed']:,}."
+    )
+
+
+def score(
+    source: Source,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            metavar="OUT",
+            help="Write reviews and scores to a .csv, .xlsx, .jsonl or .parquet file.",
+        ),
+    ] = None,
+    base_rate: BaseRateFlag = None,
+    preset: PresetFlag = None,
+    models: ModelsFlag = None,
+) -> None:
+    """Give each review a chance of being fake, a rating and aspects."""
+    from reviewcore.writing import analysis_row, format_of, write_rows
+
+    flat = output is not None and format_of(output) != "jsonl"
+    if output and source.path and output.exists() and output.samefile(source.path):
+        raise InputError(f"{output} is the file being read. Give -o another name.")
+    counts: Counter[Verdict] = Counter()
+
+    with progress("Scored") as report:
+
+        def analyses() -> Iterator[Analysis]:
+            from reviewcore.analyzer import Analyzer
+
+            for analysis in Analyzer.load(models).stream(
+                source.reviews, base_rate=base_rate, preset=preset, progress=report
+            ):
+                counts[analysis.verdict] += 1
+                yield analysis
+
+        if output:
+            write_rows((analysis_row(analysis, flat) for analysis in analyses()), output)
+        else:
+            print_results(
+                analyses(),
+                as_json=Analysis.to_dict,
+                columns={
+                    "id": 10,
+                    "verdict": 12,
+                    "fake": 6,
+                    "given": 6,
+                    "predicted": 9,
+                    "text": 20,
+                },
+                as_rows=lambda analysis: [_score_row(analysis)],
+            )
+    if output or sys.stdout.isatty():
+        warn(_summary(counts))
+
+
+def _chunks(reviews: Iterable[Review]) -> Iterator[list[Review]]:
+    remaining = iter(reviews)
+    while chunk := list(islice(remaining, CHUNK)):
+        yield chunk
+
+
+def similar(
+    source: Source,
+    k: Annotated[int, Option("-k", metavar="N", min=1, help="Neighbours for each review.")] = 10,
+    to: Annotated[
+        str | None, Option(metavar="TEXT", help="Find the neighbours of this text alone.")
+    ] = None,
+    models: ModelsFlag = None,
+) -> None:
+    """Find each review's nearest neighbours in topic and tone."""
+    ids: list[str | None] = []
+    openings: list[str] = []
+    with progress("Encoded") as report:
+        import numpy as np
+
+        from reviewcore.analyzer import Analyzer
+        from reviewcore.forensics.neighbours import nearest
+
+        analyzer = Analyzer.load(models)
+        if to is not None:
+            (query,) = analyzer.score_texts([Review(to)])
+            if not query.vector.any():
+                cause = OBSTACLES[query.obstacle or "no_text"]
+                raise InputError(f"{cause} Give --to an English text to compare.")
+        blocks = []
+        for chunk in _chunks(source.reviews):
+            blocks.append(np.stack([scores.vector for scores in analyzer.score_texts(chunk)]))
+            ids += [review.id for review in chunk]
+            openings += [review.text[:200] for review in chunk]
+            report(len(ids), None)
+        if not ids:
+            return
+        vectors = np.concatenate(blocks)
+        if to is None:
+            asked, found = ids, nearest(vectors, vectors, k, exclude=np.arange(len(ids)))
+        else:
+            asked, found = [None], nearest(query.vector[None], vectors, k)
+
+    def neighbours(row: int) -> list[tuple[int, float]]:
+        pairs = zip(found[0][row].tolist(), found[1][row].tolist(), strict=True)
+        return [(other, round(similarity, 4)) for other, similarity in pairs if other >= 0]
+
+    def as_json(row: int) -> dict[str, Any]:
+        listed = [{"id": ids[other], "similarity": value} for other, value in neighbours(row)]
+        return {"id": asked[row], "neighbours": listed}
+
+    print_results(
+        range(len(asked)),
+        as_json=as_json,
+        columns={"id": 10, "neighbour": 10, "similarity": 10, "text of the neighbour": 21},
+        as_rows=lambda row: [
+            (asked[row], ids[other], f"{value:.3f}", openings[other])
+            for other, value in neighbours(row)
+        ],
+    )
+
+
+def register(app: Typer) -> None:
+    for command in (read, score, similar):
+        app.command()(reads_file(command))

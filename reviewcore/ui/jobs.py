@@ -1,0 +1,56 @@
+"""Work that outlives a click: it runs in a thread, and a page only watches it."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future, wait
+from typing import Generic, TypeVar
+
+import streamlit as st
+
+T = TypeVar("T")
+#: Tells the page what is being done, and the share of it that is finished.
+Report = Callable[[str, float], None]
+
+
+class Job(Generic[T]):
+    def __init__(self, work: Callable[[Report], T]) -> None:
+        self._future: Future[T] = Future()
+        self._progress = ("Starting", 0.0)
+        self._cancelled = False
+        threading.Thread(target=self._run, args=[work], daemon=True).start()
+
+    def _run(self, work: Callable[[Report], T]) -> None:
+        try:
+            self._future.set_result(work(self._report))
+        except BaseException as error:
+            self._future.set_exception(error)
+
+    def _report(self, stage: str, share: float) -> None:
+        if self._cancelled:
+            raise CancelledError
+        self._progress = (stage, share)
+
+    def cancel(self) -> None:
+        """Stops the work at its next report."""
+        self._cancelled = True
+
+    @property
+    def succeeded(self) -> bool:
+        return self._future.done() and self._future.exception() is None
+
+    @property
+    def failed(self) -> bool:
+        return self._future.done() and self._future.exception() is not None
+
+    def result(self) -> T:
+        """Waits without drawing anything. Raises what the work raised."""
+        return self._future.result()
+
+    def watch(self) -> T:
+        """Waits behind a progress bar. A click ends the waiting, and the work goes on."""
+        bar = st.empty()
+        while not wait([self._future], timeout=0.2).done:
+            stage, share = self._progress
+            bar.progress(share, stage)
+        bar.empty()
+        return self.result()

@@ -1,0 +1,47 @@
+"""The look that every page and chart shares.
+
+Orange means fake and blue means genuine. The pair comes from Okabe and Ito's palette for
+colour-blind readers, and a shape or a word always says the same as the colour.
+"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+ORANGE, BLUE, AMBER, PURPLE, GREY = "#d55e00", "#2f8fd0", "#c99400", "#a66bbe", "#8a8a8a"
+GRID = "rgba(138, 138, 138, 0.22)"
+
+_HERE = Path(__file__).parent
+_ICON = (_HERE / "icon.svg").read_text(encoding="utf-8")
+_STYLE = (
+    f"<style>:root {{ --rc-orange: {ORANGE}; --rc-blue: {BLUE}; --rc-amber: {AMBER}; "
+    f"--rc-grey: {GREY}; --rc-line: {GRID}; }}\n"
+    f"{(_HERE / 'style.css').read_text(encoding='utf-8')}</style>"
+)
+
+
+def apply() -> None:
+    # An icon of our own: Streamlit fetches a Material one for the browser's tab from Google.
+    st.set_page_config(
+        page_title="reviewcore", page_icon=_ICON, layout="wide", initial_sidebar_state=230
+    )
+    st.html(_STYLE)
+
+
+def show_chart(figure: go.Figure, *, height: int, key: str, alt: str) -> None:
+    """A chart without Plotly's chrome. Streamlit colours its text for the light or dark theme."""
+    figure.update_layout(
+        height=height,
+        margin={"l": 0, "r": 0, "t": 8, "b": 0},
+        legend={"orientation": "h", "x": 0, "xref": "container", "y": 1, "yanchor": "bottom"},
+        dragmode=False,
+        xaxis={"gridcolor": GRID, "zeroline": False},
+        yaxis={"gridcolor": GRID, "zeroline": False},
+    )
+    st.plotly_chart(figure, key=key, alt=alt, config={"displayModeBar": False})
