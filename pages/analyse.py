@@ -47,11 +47,9 @@ state = st.session_state
 loaded: dict[str, Results | None] = state.setdefault("analyse-loaded", {})
 
 
-def show(source: str, row: int | None = None) -> None:
+def show(source: str) -> None:
     loaded.setdefault(source, None)
     state["analyse-source"] = source
-    if row is not None and (results := loaded[source]):
-        open_row(results.token, row)
 
 
 def discard(source: str) -> None:
@@ -59,9 +57,17 @@ def discard(source: str) -> None:
         results.scoring.cancel()
 
 
+def forget_given_scores() -> None:
+    state["analyse-stars"] = None
+    for name in state.get("analyse-aspects", ()):
+        state[f"analyse-given-{name}"] = None
+
+
 def take_pasted(text: str | None = None) -> None:
     if text is not None:
         state["analyse-text"] = text
+    if text is not None or not state["analyse-text"].strip():
+        forget_given_scores()
     if state["analyse-text"].strip():
         show("pasted")
     else:
@@ -78,7 +84,7 @@ def take_upload() -> None:
 
 
 def edit_a_copy(review: Review) -> None:
-    state["analyse-whole"] = True
+    state["analyse-whole"] = len(split_pasted(review.text)) > 1
     take_pasted(review.text)
 
 
@@ -87,7 +93,7 @@ def inputs() -> None:
     with paste:
         st.text_area(
             "Paste reviews",
-            height=96,
+            height=102,
             placeholder="One review, or several with an empty line between them",
             key="analyse-text",
             on_change=take_pasted,
@@ -98,10 +104,15 @@ def inputs() -> None:
             if not state["analyse-text"]:
                 st.button("Try a made-up review", on_click=take_pasted, args=(EXAMPLE,))
             if len(split_pasted(state["analyse-text"])) > 1:
-                st.toggle("This is one review", key="analyse-whole", on_change=take_pasted)
+                st.toggle(
+                    "This is one review",
+                    key="analyse-whole",
+                    on_change=take_pasted,
+                    persist_state="session",
+                )
     with upload:
         st.file_uploader(
-            "Or upload a file",
+            "Or upload a file: CSV, Excel, JSON and more",
             key="analyse-file",
             on_change=take_upload,
             help="CSV, TSV, Excel, JSON, JSON Lines, Parquet, XML or plain text, as your platform "
@@ -109,11 +120,10 @@ def inputs() -> None:
             "`reviewcore score` in a terminal.",
         )
         st.button(
-            "Open the sample",
+            "Open the sample of made-up reviews",
             icon=":material/science:",
             on_click=show,
             args=("sample",),
-            help=SAMPLE_NOTICE,
         )
 
 
@@ -164,10 +174,14 @@ def given_scores(aspects: list[str]) -> None:
 
 
 def neighbours(analysis: Analysis, source: str, results: Results, own_row: int | None) -> None:
+    def open_review(row: int) -> None:
+        show(source)
+        open_row(results.token, row)
+
     analyses = results.scoring.watch()
     found = [
         Neighbour(
-            replace(analyses[row], policy=analysis.policy), similarity, partial(show, source, row)
+            replace(analyses[row], policy=analysis.policy), similarity, partial(open_review, row)
         )
         for row, similarity in results.nearest(analysis, NEIGHBOURS, own_row)
     ]
@@ -235,6 +249,7 @@ def answers(source: str, actions: st.delta_generator.DeltaGenerator) -> None:
 
 
 with st.sidebar:
+    st.subheader("Settings", anchor=False)
     base_rate = base_rate_slider()
     preset = preset_picker()
 

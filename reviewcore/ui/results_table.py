@@ -131,20 +131,23 @@ def results_table(frame: pd.DataFrame, policy: Policy, *, key: str) -> int | Non
         st.info("No review matches. Clear the search, or choose another verdict.")
         return None
 
-    table = st.container()
     pages = math.ceil(len(chosen) / PAGE_ROWS)
     with st.container(horizontal=True, vertical_alignment="center"):
-        note = f"{len(chosen):,} of {formats.count(len(frame), 'review')}. Click one to open it."
+        note = (
+            f"{len(chosen):,} of {formats.count(len(frame), 'review')}. Click one to open it below."
+        )
         if pages > 1:
-            note += " A column's heading sorts this page, and the list above sorts them all."
+            note += " A column's heading sorts this page, and the order above sorts them all."
         st.caption(note, width="stretch")
-        page = st.pagination(pages, key=f"{key}-page-{pages}") if pages > 1 else 1
+        # Other rows, or another order, start again from the first page.
+        listing = hash(chosen["row"].to_numpy().tobytes())
+        page = st.pagination(pages, key=f"{key}-page-{listing}") if pages > 1 else 1
     shown = chosen.iloc[(page - 1) * PAGE_ROWS : page * PAGE_ROWS]
     rows: list[int] = shown["row"].tolist()
 
     # A selection is a position, so other rows or another order make another table.
-    table_key = f"{key}-table-{hash(tuple(rows))}"
-    if state.get(f"{key}-listed") != table_key and state.get(f"{key}-open") not in rows:
+    table_key = f"{key}-table-{listing}-{page}"
+    if state.get(f"{key}-listed", table_key) != table_key and state.get(f"{key}-open") not in rows:
         state[f"{key}-open"] = None
     state[f"{key}-listed"] = table_key
     opened: int = rows[0] if state.get(f"{key}-open") is None else state[f"{key}-open"]
@@ -156,11 +159,11 @@ def results_table(frame: pd.DataFrame, policy: Policy, *, key: str) -> int | Non
             open_row(key, rows[positions[0]])
 
     absent = {name for name in _COLUMNS if name in frame and frame[name].isna().all()}
-    table.dataframe(
+    st.dataframe(
         _as_shown(shown, policy)[[name for name in _COLUMNS if name not in absent]],
         column_config=_COLUMNS,
         hide_index=True,
-        height=min(len(rows), 8) * 33 + 35,
+        height=min(len(rows), 7) * 33 + 35,
         row_height=33,
         placeholder=formats.MISSING,
         key=table_key,

@@ -19,6 +19,7 @@ GRID = "rgba(138, 138, 138, 0.22)"
 
 _HERE = Path(__file__).parent
 _ICON = (_HERE / "icon.svg").read_text(encoding="utf-8")
+_LOGO = (_HERE / "logo.svg").read_text(encoding="utf-8")
 _STYLE = (
     f"<style>:root {{ --rc-orange: {ORANGE}; --rc-blue: {BLUE}; --rc-amber: {AMBER}; "
     f"--rc-grey: {GREY}; --rc-line: {GRID}; }}\n"
@@ -31,6 +32,7 @@ def apply() -> None:
     st.set_page_config(
         page_title="reviewcore", page_icon=_ICON, layout="wide", initial_sidebar_state=230
     )
+    st.logo(_LOGO, icon_image=_ICON, size="large")
     st.html(_STYLE)
 
 
@@ -38,8 +40,8 @@ def show_chart(figure: go.Figure, *, height: int, key: str, alt: str) -> None:
     """A chart without Plotly's chrome. Streamlit colours its text for the light or dark theme."""
     figure.update_layout(
         height=height,
-        margin={"l": 0, "r": 0, "t": 8, "b": 0},
-        legend={"orientation": "h", "x": 0, "xref": "container", "y": 1, "yanchor": "bottom"},
+        margin={"l": 0, "r": 0, "t": 28, "b": 0},
+        legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
         dragmode=False,
         xaxis={"gridcolor": GRID, "zeroline": False},
         yaxis={"gridcolor": GRID, "zeroline": False},

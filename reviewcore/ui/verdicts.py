@@ -67,8 +67,8 @@ def verdict_banner(analysis: Analysis) -> None:
         finding = " ".join(analysis.reasons)
     else:
         finding = (
-            f"The chance that this is fake is {formats.chance(analysis.deception)}, "
-            f"if {formats.percent(analysis.policy.base_rate)} of all reviews are."
+            f"The chance that it is fake is {formats.chance(analysis.deception)}, "
+            f"assuming that {formats.percent(analysis.policy.base_rate)} of reviews are."
         )
     show(
         '<div class="rc-verdict rc-{verdict}" role="status"><strong>'
