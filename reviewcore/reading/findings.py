@@ -60,21 +60,31 @@ class OpenQuestionError(InputError):
         return f"{self.question.text} Answer with {flags}."
 
 
+class ColumnError(InputError):
+    """The text column was not found, or a named column is not there. `columns` are the file's."""
+
+    def __init__(self, message: str, columns: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.columns = columns
+
+
 class ReadingWarning(UserWarning):
     """A row was refused, or kept without one of its values."""
 
 
 @dataclass(frozen=True, slots=True)
 class Problem:
-    #: Where the row starts: a line of a text file, otherwise a row number.
+    #: Where the row starts, or 0 where the whole file is meant.
     line: int
     cause: str
     #: Whether the row still became a review.
     kept: bool
     file: str = ""
+    #: What `line` counts: "line", "row" or "record".
+    unit: str = "line"
 
     def __str__(self) -> str:
-        return f"{self.file}, line {self.line}: {self.cause}"
+        return f"{self.file}, {self.unit} {self.line}: {self.cause}" if self.line else self.cause
 
 
 class Problems:

@@ -42,6 +42,8 @@ class ReadOptions:
     #: The label value that means fake, where labels are codes such as 0 and 1.
     fake_label: str | None = None
     keep_contacts: bool = False
+    #: Whether the text is stored as HTML.
+    html: bool | None = None
     encoding: str | None = None
 
     def __post_init__(self) -> None:
