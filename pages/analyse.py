@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from reviewcore.reading import split_pasted
+from reviewcore.reading import OpenQuestionError, split_pasted
 from reviewcore.review import STARS, Analysis, InputError, Policy, Review
 from reviewcore.sample import SAMPLE_NOTICE
 from reviewcore.ui import formats
@@ -72,7 +72,6 @@ def take_pasted(text: str | None = None) -> None:
         show("pasted")
     else:
         discard("pasted")
-        st.toast("Paste a review first, or open the sample.")
 
 
 def take_upload() -> None:
@@ -100,9 +99,11 @@ def inputs() -> None:
             persist_state="session",
         )
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.button("Analyse", type="primary", on_click=take_pasted)
-            if not state["analyse-text"]:
+            asked = st.button("Analyse", type="primary", on_click=take_pasted)
+            if not state["analyse-text"].strip():
                 st.button("Try a made-up review", on_click=take_pasted, args=(EXAMPLE,))
+                if asked:
+                    st.toast("Paste a review first, or open the sample.")
             if len(split_pasted(state["analyse-text"])) > 1:
                 st.toggle(
                     "This is one review",
@@ -261,12 +262,13 @@ if not loaded:
 
 if state.get("analyse-source") not in loaded:
     state["analyse-source"] = next(iter(loaded))
+labels = {source: as_markdown(formats.excerpt(name_of(source), 28)) for source in loaded}
 with st.container(horizontal=True, vertical_alignment="center", key="analyse-bar"):
     with st.container():
-        source = st.segmented_control(
+        st.segmented_control(
             "Results for",
-            list(loaded),
-            format_func=lambda source: as_markdown(formats.excerpt(name_of(source), 28)),
+            list(labels),
+            format_func=labels.__getitem__,
             required=True,
             key="analyse-source",
             label_visibility="collapsed",
@@ -274,6 +276,8 @@ with st.container(horizontal=True, vertical_alignment="center", key="analyse-bar
         )
     actions = st.container(horizontal=True, width="content")
 try:
-    answers(source, actions)
+    answers(state["analyse-source"], actions)
+except OpenQuestionError:
+    st.rerun()
 except InputError as error:
     st.error(as_markdown(str(error)), icon=":material/error:")

@@ -95,6 +95,10 @@ def _open(
     encoding: Annotated[
         str | None, Option(metavar="NAME", help="The text encoding, as in cp1252.")
     ] = None,
+    html: Annotated[
+        bool | None,
+        Option("--html/--no-html", help="Whether the text is stored as HTML.", show_default=False),
+    ] = None,
     keep_contacts: Annotated[
         bool,
         Option("--keep-contacts", help="Keep columns of contact details, which are left out."),
@@ -117,6 +121,7 @@ def _open(
             "sheet": sheet,
             "fake_label": fake_label,
             "encoding": encoding,
+            "html": html,
             "keep_contacts": keep_contacts,
         }
     )

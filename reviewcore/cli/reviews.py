@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
@@ -26,12 +27,18 @@ def _rating(value: float | None, review: Review) -> str | None:
     return None if value is None else f"{round(value, 1):g}/{review.rating_scale[1]:g}"
 
 
+def _numbered(reviews: Iterable[Review]) -> Iterator[Review]:
+    """With the ids that `score` gives, so that the commands' lines can be joined."""
+    for position, review in enumerate(reviews, 1):
+        yield replace(review, id=str(position)) if review.id is None else review
+
+
 def read(source: Source) -> None:
     """Show how a file is understood. Loads no model."""
     from reviewcore.writing import review_fields
 
     print_results(
-        source.reviews,
+        _numbered(source.reviews),
         as_json=review_fields,
         columns={"id": 10, "rating": 6, "date": 10, "reviewer": 14, "product": 16, "text": 12},
         as_rows=lambda r: [(r.id, _rating(r.rating, r), r.date, r.reviewer, r.product, r.text)],
@@ -142,7 +149,7 @@ def similar(
                 cause = OBSTACLES[query.obstacle or "no_text"]
                 raise InputError(f"{cause} Give --to an English text to compare.")
         blocks = []
-        for chunk in _chunks(source.reviews):
+        for chunk in _chunks(_numbered(source.reviews)):
             blocks.append(np.stack([scores.vector for scores in analyzer.score_texts(chunk)]))
             ids += [review.id for review in chunk]
             openings += [review.text[:200] for review in chunk]

@@ -29,7 +29,7 @@ def _contents(rows: Rows, format: Format) -> bytes:
 
 def download_buttons(rows: Rows, name: str, *, key: str, help: str) -> None:
     """CSV in one click and the other formats in two. `rows` runs outside the page's thread."""
-    stem = re.sub(r"[^\w-]+", "-", name).strip("-")[:80]
+    stem = re.sub(r"\W+", "-", name).strip("-")[:80]
 
     def button(format: Format, **look: Any) -> None:
         label, mime = _KINDS[format]

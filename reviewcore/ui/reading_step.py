@@ -1,5 +1,7 @@
 """Between an upload and its reviews: what was understood, corrections, and open questions."""
 
+import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,8 +10,8 @@ import streamlit as st
 
 from reviewcore.reading import (
     FIELDS,
+    ColumnError,
     Layout,
-    OpenQuestionError,
     Problems,
     Question,
     ReadOptions,
@@ -32,31 +34,26 @@ class Upload:
     name: str
     data: bytes = field(repr=False)
     options: ReadOptions = field(default_factory=ReadOptions)
-    #: The outcome of reading with `options`: a file, a question or an error.
+    #: The outcome of reading with `options`. Neither is set until `read` has run.
     file: ReviewFile | None = None
-    question: Question | None = None
     error: str | None = None
     #: From the last reading that got that far, so that a wrong correction can be corrected.
     layout: Layout | None = None
     preview: list[Review] = field(default_factory=list)
-    #: Counts the readings, so that each gets fresh widgets.
-    readings: int = 0
+    #: New for each reading, so that each gets fresh widgets.
+    token: str = ""
 
-    def __post_init__(self) -> None:
-        self.read(self.options)
+    def correct(self, options: ReadOptions) -> None:
+        self.options, self.file, self.error = options, None, None
 
-    def read(self, options: ReadOptions) -> None:
-        self.options, self.readings = options, self.readings + 1
-        self.file = self.question = self.error = None
-        self.preview = []
+    def read(self) -> None:
+        self.token, self.preview = secrets.token_hex(6), []
         try:
-            file = open_reviews(self.data, options, name=self.name)
-            self.layout = file.layout
-            if file.questions:
-                raise OpenQuestionError(file.questions[0])
-            self.preview, self.file = file.preview(5), file
-        except OpenQuestionError as error:
-            self.question = error.question
+            file = open_reviews(self.data, self.options, name=self.name)
+            self.preview, self.layout, self.file = file.preview(5), file.layout, file
+        except ColumnError as error:
+            self.error = f"No column of review text was found in {self.name}. Choose it below."
+            self.layout = Layout("", error.columns, {})
         except InputError as error:
             self.error = str(error)
 
@@ -69,19 +66,23 @@ def _ask(upload: Upload, question: Question, key: str) -> None:
                 st.button(
                     as_markdown(_DATE_ORDERS.get(choice, choice)),
                     key=f"{key}-answer-{number}",
-                    on_click=upload.read,
+                    on_click=upload.correct,
                     args=(upload.options.answer(question.option, choice),),
                 )
 
 
 def _understood(layout: Layout) -> str:
-    parts = [f"text from “{layout.fields['text']}”"] if "text" in layout.fields else []
+    if "text" not in layout.fields:
+        return "Choose the columns"
+    parts = [f"text from “{layout.fields['text']}”"]
     if "rating" in layout.fields:
         parts.append(f"ratings {layout.scale[0]:g} to {layout.scale[1]:g}")
     parts += [f"{name}s" for name in ("reviewer", "product", "date") if name in layout.fields]
     if layout.aspects:
         parts.append(formats.count(len(layout.aspects), "aspect"))
-    return f"Read as {layout.format}: {', '.join(parts)}. Check or correct"
+    sheet = f", sheet “{layout.sheet}”" if len(layout.sheets) > 1 else ""
+    contacts = " Contact details are left out." if layout.contacts else ""
+    return f"Read as {layout.format}{sheet}: {', '.join(parts)}.{contacts} Check or correct"
 
 
 def _preview(reviews: list[Review]) -> None:
@@ -111,6 +112,7 @@ def _corrections(upload: Upload, layout: Layout, key: str) -> None:
         "date_order": layout.date_order,
         "sheet": layout.sheet,
         "keep_contacts": upload.options.keep_contacts,
+        "html": layout.html,
     }
 
     def apply() -> None:
@@ -120,24 +122,23 @@ def _corrections(upload: Upload, layout: Layout, key: str) -> None:
             changed["text"] = JOINER.join(changed["text"])
         fields = {name: changed.pop(name) for name in FIELDS if name in changed}
         try:
+            if not now["text"]:
+                raise InputError("Choose the column that holds the reviews' text.")
             if "sheet" in changed:
                 # Another sheet has other columns.
-                upload.read(ReadOptions(sheet=changed["sheet"]))
+                upload.correct(ReadOptions(sheet=changed["sheet"]))
             else:
                 merged = {**upload.options.columns, **fields}
-                upload.read(replace(upload.options, columns=merged, **changed))
+                upload.correct(replace(upload.options, columns=merged, **changed))
         except InputError as error:
             st.session_state[f"{key}-refusal"] = str(error)
 
-    def pick(label: str, name: str, choices: list[str], **look: Any) -> None:
-        choices = list(dict.fromkeys([*choices, *filter(None, [found[name]])]))
-        st.selectbox(
-            label,
-            [None, *choices],
-            index=0 if found[name] is None else 1 + choices.index(found[name]),
-            key=f"{key}-{name}",
-            **{"format_func": lambda column: "(none)" if column is None else column} | look,
-        )
+    def pick(label: str, name: str, choices: Mapping[str, str], nothing: str = "(none)") -> None:
+        shown: dict[str | None, str] = {None: nothing}
+        shown.update(choices.items())
+        shown.setdefault(found[name], found[name])
+        index = list(shown).index(found[name])
+        st.selectbox(label, list(shown), index, shown.__getitem__, key=f"{key}-{name}")
 
     with st.form(f"{key}-form", border=False):
         left, right = st.columns(2)
@@ -158,16 +159,19 @@ def _corrections(upload: Upload, layout: Layout, key: str) -> None:
         with st.grid(4):
             for name in FIELDS:
                 if name != "text":
-                    pick(_FIELD_NAMES.get(name, formats.heading(name)), name, columns)
+                    pick(
+                        _FIELD_NAMES.get(name, formats.heading(name)), name, {c: c for c in columns}
+                    )
             st.text_input("Rating scale", found["scale"], key=f"{key}-scale", help="As in 1-10.")
-            pick(
-                "Order of dates",
-                "date_order",
-                list(_DATE_ORDERS),
-                format_func=lambda order: _DATE_ORDERS.get(order, "Automatic"),
-            )
+            pick("Order of dates", "date_order", _DATE_ORDERS, "Automatic")
             if len(layout.sheets) > 1:
-                pick("Sheet", "sheet", list(layout.sheets))
+                pick("Sheet", "sheet", {sheet: sheet for sheet in layout.sheets}, "Automatic")
+        st.checkbox(
+            "The text is stored as HTML",
+            found["html"],
+            key=f"{key}-html",
+            help="Tags are then removed, and codes such as `&amp;` become characters.",
+        )
         if layout.contacts or found["keep_contacts"]:
             names = as_markdown(", ".join(layout.contacts))
             st.checkbox(
@@ -182,17 +186,24 @@ def _corrections(upload: Upload, layout: Layout, key: str) -> None:
             st.form_submit_button("Read again", type="primary", on_click=apply)
             if upload.options != ReadOptions():
                 st.form_submit_button(
-                    "Undo my changes", on_click=upload.read, args=(ReadOptions(),)
+                    "Undo my changes", on_click=upload.correct, args=(ReadOptions(),)
                 )
 
 
 def reading_step(upload: Upload, *, key: str) -> ReviewFile | None:
-    """Returns the file once it can be read. It is the same object until a correction changes it."""
-    widgets = f"{key}-{id(upload)}-{upload.readings}"
+    """Returns the file once it can be read. It is the same object until a correction changes it.
+
+    If reading it raises `OpenQuestionError` later on, rerun the page and this will ask.
+    """
+    if upload.file is None and upload.error is None:
+        with st.spinner("Looking at the file"):
+            upload.read()
+    widgets = f"{key}-{upload.token}"
+    questions = upload.file.questions if upload.file else ()
     if upload.error:
         st.error(as_markdown(upload.error), icon=":material/error:")
-    if upload.question:
-        _ask(upload, upload.question, widgets)
+    if questions:
+        _ask(upload, questions[0], widgets)
     if upload.layout:
         with st.expander(
             as_markdown(_understood(upload.layout)),
@@ -202,7 +213,7 @@ def reading_step(upload: Upload, *, key: str) -> ReviewFile | None:
             if upload.preview:
                 _preview(upload.preview)
             _corrections(upload, upload.layout, widgets)
-    return upload.file
+    return None if questions else upload.file
 
 
 def problem_report(problems: Problems) -> None:
@@ -216,9 +227,14 @@ def problem_report(problems: Problems) -> None:
     ]
     with st.expander(", and ".join(parts), icon=":material/warning:"):
         rows = [
-            {"Line": p.line, "Row": "Kept" if p.kept else "Left out", "Problem": p.cause}
+            {
+                "File": p.file,
+                "Where": f"{p.unit} {p.line}" if p.line else None,
+                "Outcome": "Kept" if p.kept else "Left out",
+                "Problem": p.cause,
+            }
             for p in problems
         ]
-        st.dataframe(rows, hide_index=True, alt="Rows with problems")
+        st.dataframe(rows, hide_index=True, placeholder=formats.MISSING, alt="Rows with problems")
         if len(rows) < problems.total:
             st.caption(f"The first {len(rows):,} are listed.")

@@ -67,7 +67,7 @@ def under(policy: Policy, analyses: Iterable[Analysis]) -> Iterator[Analysis]:
 
 
 def _analyse(source: Iterable[Review], preset: str | None, report: Report) -> list[Analysis]:
-    reviews = []
+    reviews: list[Review] = []
     for review in source:
         if len(reviews) == MAX_REVIEWS:
             raise InputError(
