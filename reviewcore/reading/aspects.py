@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import statistics
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from reviewcore.reading.columns import Column
@@ -16,13 +16,6 @@ from reviewcore.review import STARS, Scale
 
 _GROUP = re.compile(r"(?i)(?:aspects?|ratings?|scores|criteria)$")
 _GROUPED = re.compile(r"([^./]+)[./](.+?)(?:[./](?:value|score|rating|stars))?", re.IGNORECASE)
-#: Words that name an aspect beyond doubt, so that a zero among its scores means "not rated".
-_QUALITIES = word_set(
-    """value quality service cleanliness comfort location food ambience ambiance atmosphere staff
-    rooms flavor flavour taste aroma sweetness throat hit cloud clouds vapor vapour durability
-    design fit performance ease usability support facilities communication accuracy appearance
-    palate entertainment effectiveness satisfaction packaging"""
-)
 #: Words for things that are measured or counted, unless the numbers rise with the rating.
 _MEASURES = word_set(
     """price prices cost amount paid fee usd eur gbp discount tip size weight height width
@@ -53,7 +46,7 @@ def is_group(header: str) -> bool:
 
 def _name_in_group(header: str) -> str | None:
     """ "Value" for "attributes.subratings.Value.score"."""
-    for start in (0, *(dot.end() for dot in re.finditer("[./]", header))):
+    for start in reversed((0, *(dot.end() for dot in re.finditer("[./]", header)))):
         match = _GROUPED.fullmatch(header, start)
         if match and is_group(header[: match.end(1)]):
             return match[2]
@@ -80,7 +73,7 @@ def describe_aspect(column: Column, headers: Collection[str], scale: Scale) -> A
         for other in headers
         if other.startswith(f"{stem}.") and read_name(other[len(stem) :]).words[-1:] in _TOPS
     )
-    own = scale_in_name(header) or _own_scale(column.scores, scale)
+    own = scale_in_name(header) or _own_scale(column, scale)
     name = name or header
     return Aspect(name, header, own, (f"aspect_scales.{name}", *stated), f"{stem}.source")
 
@@ -88,11 +81,12 @@ def describe_aspect(column: Column, headers: Collection[str], scale: Scale) -> A
 _TOPS = (("range",), ("max",), ("scale",))
 
 
-def _own_scale(scores: Sequence[float], scale: Scale) -> Scale | None:
-    likely = likely_scale(scores)
+def _own_scale(column: Column, scale: Scale) -> Scale | None:
+    likely = likely_scale(column.scores)
     if likely[1] > scale[1]:
         return likely
-    return likely if STARS[1] <= likely[1] < scale[1] and len(scores) >= _ENOUGH else None
+    is_telling = len(column.scores) >= max(3, min(_ENOUGH, len(column.cells) / 2))
+    return likely if STARS[1] <= likely[1] < scale[1] and is_telling else None
 
 
 def is_aspect(column: Column, rating: Column | None, scale: Scale) -> bool:
@@ -104,19 +98,29 @@ def is_aspect(column: Column, rating: Column | None, scale: Scale) -> bool:
     name = column.name
     if name.has(*_NEVER) or not name.words:
         return False
-    is_quality = not _QUALITIES.isdisjoint(name.words)
+    is_quality = name.is_quality
     if not name.unknown and not is_quality:
         return False
     scores = column.scores
+    states_top = column.share(lambda value: (found := parse_rating(value)) and found[1]) > 0.7
+    if states_top and "%" not in column.values[0]:
+        return True
     is_rated = name.has("rating") or bool(scale_in_name(column.header))
     is_measure = not _MEASURES.isdisjoint(name.words) or name.has(
         "date", "about", "person", "occasion", "review", "body"
     )
-    is_named = is_rated or (is_quality and (not is_measure or name.words == ("location",)))
+    is_plain_quality = (
+        is_quality
+        and _MEASURES.isdisjoint(name.words)
+        and name.within("review", "person", "thing", "seller", "body")
+    )
+    is_named = is_rated or is_plain_quality or name.words == ("location",)
     agrees = _rises_with(column, rating)
     top = max(scale[1], 10) if is_named or agrees else scale[1]
     fitting = [s for s in scores if -1 <= s <= top and (not s * 2 % 1 or is_named or agrees)]
-    if len(fitting) < len(scores) * (0.75 if is_named else 0.98) or max(scores) <= 1:
+    if len(fitting) < len(scores) * (0.75 if is_named else 0.98):
+        return False
+    if max(scores) <= 1 and (not is_named or min(scores) < 1):
         return False
     if is_named or agrees:
         return True

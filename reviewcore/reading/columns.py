@@ -15,7 +15,7 @@ from reviewcore.reading.vocabulary import Name, read_name
 _EMAIL = re.compile(
     r"\s*(?:mailto:|[^<>@]{0,80}<)?[^\s@<>/]{1,64}@[\w-]+(?:\.[\w-]+)*\.[^\W\d]{2,}>?\s*"
 )
-_IP = re.compile(r"(?:\d{1,3}\.){3}\d{1,3}|(?=.*(?:::|(?::.*){7}))[0-9a-fA-F:]{3,39}")
+_IP = re.compile(r"(?i)(?:\d{1,3}\.){3}\d{1,3}|(?:[0-9a-f]{1,4}:){7}\w+|(?=.*::)[0-9a-f:]{3,39}")
 _PHONE = re.compile(r"\+\d[\d ().-]{7,18}|\(\d{3}\) ?\d{3}[ -]\d{4}|\d{3}-\d{3}-\d{4}")
 _LINK = re.compile(r"(?:https?://|www\.)\S+")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
@@ -58,7 +58,7 @@ class Column:
     @cached_property
     def _tested(self) -> list[str]:
         spread = self.values[:: len(self.values) // _TESTED_VALUES + 1]
-        return [value.strip() for value in spread if not is_blank(value)]
+        return [value.strip()[:500] for value in spread if not is_blank(value)]
 
     def share(self, test: Callable[[str], object]) -> float:
         return sum(bool(test(value)) for value in self._tested) / (len(self._tested) or 1)

@@ -20,13 +20,13 @@ from reviewcore.reading.ratings import (
     scale_up_to,
 )
 from reviewcore.reading.understanding import Understanding
+from reviewcore.reading.vocabulary import read_name
 from reviewcore.review import MAX_REVIEW_CHARACTERS, Label, Review, Scale
 
 NO_TEXT = "The row has no text."
 
 #: What a platform writes where a reviewer left the pros or the cons empty.
 _PLACEHOLDER = re.compile(r"(?i)no (?:positives?|negatives?|pros|cons)|n/a")
-_TOTALS = re.compile(r"(?i)\s*(?:(?:grand )?totals?|sum|summe|gesamt|average|mean):?\s*")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _stated_scale = lru_cache(maxsize=256)(parse_scale)
 
@@ -73,9 +73,6 @@ class Converter:
             limit = f"{MAX_REVIEW_CHARACTERS:,}"
             self.causes = [f"The review is over the limit of {limit} characters."]
             return None
-        if not text and self._is_totals(cells):
-            self.causes = ["The row holds totals, not a review."]
-            return None
         if not text:
             self.causes.append(NO_TEXT)
         consumed, hides_emails = known.consumed, self._hides_emails
@@ -119,10 +116,6 @@ class Converter:
         if self._known.html and len(text) < 10 * MAX_REVIEW_CHARACTERS:
             text = html_to_text(text)
         return "" if text.isspace() else _whole(text)
-
-    def _is_totals(self, cells: dict[str, str]) -> bool:
-        first = next((cell for cell in cells.values() if cell), "")
-        return bool(_TOTALS.fullmatch(first)) and first != cells.get(self._column["title"])
 
     def _set_aside(self, column: str, cell: str, cause: str) -> None:
         """Reports a value that cannot be used, and keeps it among the other columns."""
@@ -187,7 +180,8 @@ class Converter:
 
     def _verified(self, cell: str) -> bool | None:
         verified = parse_verified(cell)
-        if verified is None:
+        # A column of badges, such as "User type", marks only the verified.
+        if verified is None and read_name(self._column["verified"]).has("verified"):
             self._set_aside(self._column["verified"], cell, "is neither yes nor no")
         return verified
 

@@ -14,6 +14,7 @@ from reviewcore.reading.sources import BLOCK, Source
 from reviewcore.reading.tables import MAX_ROW_CHARACTERS
 from reviewcore.review import InputError
 
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")
 _WIDE = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]
 _OTHER_SCRIPTS = ["cp1251", "cp932", "gb18030", "cp949", "big5", "cp1253", "cp1256", "cp1252"]
 
@@ -27,7 +28,7 @@ class Text:
     def of(cls, source: Source, encoding: str | None) -> Text:
         text = cls(source, encoding or _detect(source))
         try:
-            is_binary = text.head.count("\0") > max(len(text.head) / 20, 2)
+            is_binary = len(_CONTROL.findall(text.head[:8192])) > max(len(text.head[:8192]) / 20, 8)
         except (LookupError, UnicodeError):
             raise InputError(
                 f"{source.name} cannot be read as {text.encoding}. Try utf-8."

@@ -20,6 +20,9 @@ from reviewcore.reading.tables import CUT_OFF, MAX_ROW_CHARACTERS, Row, Table
 _SEPARATORS = ",;\t|"
 #: The unit separator, which leaves each line of a one-column file whole.
 _NO_SEPARATOR = "\x1f"
+_DOUBLED_QUOTE = re.compile(r'(?m)(?:^|\t)"[^"\t]*(?:""[^"\t]*)+"(?:\t|$)')
+_BARE_QUOTE = re.compile(r'\t[^"\t\n]+"')
+_STRAY_LINES = 50
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 
 
@@ -55,6 +58,9 @@ def _grid(lines: Iterator[str], dialect: _Dialect, width: int | None) -> Iterato
     def feed() -> Iterator[str]:
         while line := again.popleft() if again else next(lines, ""):
             taken.append(line)
+            # Otherwise each of a file's many stray quotes would be followed to its end.
+            if has_strays and len(taken) == _STRAY_LINES and looks_like_rows(taken[1:]):
+                raise csv.Error
             yield line
 
     def looks_like_rows(rest: list[str]) -> bool:
@@ -62,7 +68,7 @@ def _grid(lines: Iterator[str], dialect: _Dialect, width: int | None) -> Iterato
         full = sum(line.count(dialect.separator) >= (width or 0) - 1 for line in rest)
         return full > len(rest) / 2
 
-    number, ragged = 1, False
+    number, ragged, has_strays = 1, False, False
     while True:
         unclosed = False
         try:
@@ -82,6 +88,7 @@ def _grid(lines: Iterator[str], dialect: _Dialect, width: int | None) -> Iterato
             unclosed = "end of data" in str(error)
         swallowed_rows = looks_like_rows(taken[1:])
         if swallowed_rows:
+            has_strays = True
             again.extendleft(reversed(taken[1:]))
             del taken[1:]
         record = "".join(taken)
@@ -135,12 +142,15 @@ def _refine(head: str, trial: _Trial) -> _Trial:
     if all(cell.startswith(" ") for cell in trial.header.cells[1:] or [""]):
         dialect = replace(dialect, spaced=True)
         trial = _try(head, dialect)
-    if trial.regularity == 1:
-        return trial
-    rivals = [replace(dialect, backslashes=True)] if '\\"' in head else []
-    if dialect.separator == "\t":
-        rivals.append(replace(dialect, quoted=False))
-    return max([trial, *(_try(head, rival) for rival in rivals)], key=lambda t: t.regularity)
+    trials = [trial]
+    if trial.regularity < 1 and '\\"' in head:
+        trials.append(_try(head, replace(dialect, backslashes=True)))
+    if dialect.separator == "\t" and '"' in head and not _DOUBLED_QUOTE.search(head):
+        literal = _try(head, replace(dialect, quoted=False))
+        # A program that quotes would not have left a quote in a bare cell.
+        is_likelier = _BARE_QUOTE.search(head) and literal.regular_rows == trial.regular_rows
+        trials.insert(0 if is_likelier else len(trials), literal)
+    return max(trials, key=lambda one: one.regularity)
 
 
 def open_delimited(text: Text) -> Table | None:
@@ -156,7 +166,7 @@ def open_delimited(text: Text) -> Table | None:
     ]
     if tables:
         best = max(tables, key=lambda t: (t.header.known, t.regularity, len(t.header.names)))
-        if not is_named_table and best.header.known < 2 and best.regular_rows < 2:
+        if not is_named_table and best.header.known < 2 and _may_be_prose(best, head, suffix):
             return None
     else:
         best = _try(head, _Dialect(_NO_SEPARATOR))
@@ -180,3 +190,10 @@ def _splits_evenly(trial: _Trial, head: str) -> bool:
     return (
         len(trial.header.names) > 1 and trial.regularity >= 0.8 and tight >= trial.regular_rows > 0
     )
+
+
+def _may_be_prose(trial: _Trial, head: str, suffix: str) -> bool:
+    if suffix != ".txt" and trial.header.text_likelihood >= 9:
+        return False
+    has_paragraphs = bool(re.search(r"\n\s*\n", head.strip()[:4096]))
+    return trial.regular_rows < 2 or has_paragraphs or not _splits_evenly(trial, head)

@@ -22,17 +22,25 @@ _MOST = 0.6
 
 
 def _text(column: Column) -> float:
+    name = column.name
+    is_plain = name.words[-1:] in (("text",), ("body",), ("content",))
     if not column.is_wordy:
-        return 0
-    if named := text_likelihood(column.name):
-        if column.name.unknown and column.mean_words < 3:
+        return 0.5 * (is_plain and name.only("review", "body"))
+    if named := text_likelihood(name):
+        if name.unknown and column.mean_words < 3 and not is_plain:
             return 0
+        # Beside another text, comments are what others said about the review.
+        if name.words[0].startswith("comment"):
+            named -= 0.5 if len(name.words) == 1 else 1
         # Among columns named alike, the fuller one wins.
         filled = len(column.values) / (len(column.cells) or 1)
-        return max(named - 2 * (not filled), 0.5) + min(column.mean_words * filled / 10, 1.9)
-    name = column.name
+        return max(named - 2 * (not filled), 0.5) + min(column.mean_words * filled / 10, 0.9)
     # A survey's header is a whole question, whose words say little about the answers.
-    unnamed = not name.concepts or name.words == ("column",) or len(name.unknown) >= 3
+    unnamed = (
+        name.within("person", "posted", "rating")
+        or name.words in (("column",), ("response",), ("answer",))
+        or len(name.unknown) >= 3
+    )
     is_prose = column.mean_words >= 3.5 and column.variety > 0.2
     return 1 + min(column.mean_words / 100, 1) if unnamed and is_prose else 0
 
@@ -41,14 +49,20 @@ def _rating(column: Column) -> float:
     name = column.name
     if column.share(lambda v: (rating := parse_rating(v)) and rating[0] <= 100) < 0.5:
         return 0
-    if name.words == ("column",) or not name.words:
+    if name.words == ("column",):
         return float(_looks_like_stars(column))
-    if not name.within("rating", "overall", "review", "person", "thing", "seller", "remark"):
+    if len(name.unknown) >= 3 and not name.has("count"):
+        # A survey's question: "How would you rate your visit?"
+        return float(name.has("rating", "overall") and not name.is_quality) + name.has("overall")
+    if not name.within(
+        "rating", "overall", "review", "person", "thing", "seller", "remark", "body"
+    ):
         return 0
     if not name.has("rating", "overall", "review"):
         return float(column.share(lambda v: (rating := parse_rating(v)) and rating[1]) > _MOST)
     # "reviews" is a count, and "service rating" is an aspect.
-    if name.words[-1] == "reviews" or (0 < len(name.unknown) < 3 and not name.has("overall")):
+    is_qualified = name.unknown and name.words[-2:] != ("rating", "value")
+    if name.words[-1] == "reviews" or (is_qualified and not name.has("overall")):
         return 0
     is_average = any(score * 2 % 1 for score in column.scores)
     if name.has("thing", "seller") and is_average:
@@ -58,7 +72,7 @@ def _rating(column: Column) -> float:
         + 2 * name.has("rating")
         + 2 * name.has("review", "person")
         + 2.5 * name.has("overall")
-        - 3 * name.has("thing", "seller", "remark")
+        - 3 * name.has("thing", "seller", "remark", "body")
         - 2 * bool(name.unknown)
         - is_average
         - 0.5 * ("score" in name.words)
@@ -80,14 +94,15 @@ def counts_rows(scores: Sequence[float]) -> bool:
 def _date(column: Column) -> float:
     name = column.name
     named = name.has("date", "posted", "updated") or name.only("review")
-    if name.has("reply", "occasion", "id", "count", "body", "title", "link", "remark"):
+    if name.has("reply", "occasion", "id", "count", "title", "link", "remark"):
         return 0
-    if name.has("person", "thing") and not name.has("review") and name.words != ("column",):
+    if name.has("person", "thing") and not name.has("review"):
         return 0
     if column.share(lambda v: any(readings(v)) and (named or parse_number(v) is None)) < 0.5:
         return 0
     evidence = OrderEvidence().add(enumerate(column.values[:200]))
-    score = 6 + 2 * named + 2 * name.has("posted") + name.has("review") - 2 * len(name.unknown)
+    score = 6 + 2 * named + 2 * name.has("posted") + 2.5 * name.has("review")
+    score -= 2 * len(name.unknown) + 3 * name.has("body")
     return max(
         score - 5 * name.has("updated") - 2.5 * evidence.is_open - evidence.month_first / 2, 1
     )
@@ -100,7 +115,7 @@ def _unnamed_date(column: Column) -> float:
 def _reviewer(column: Column) -> float:
     name = column.name
     if not name.has("person") or not name.within(
-        "person", "id", "name", "title", "review", "posted"
+        "person", "id", "name", "title", "review", "posted", "body"
     ):
         return 0
     if {keyword(value) for value in column.values[:200]} <= _KINDS_OF_WRITER:
@@ -110,7 +125,7 @@ def _reviewer(column: Column) -> float:
     if not name.has("id") and (column.mean_words > 6 or column.share(is_email) > 0.5):
         return 0
     # The "author" of a book is not its reviewer, so any other word for a person comes first.
-    is_author = "author" in name.words
+    is_author = "author" in name.words or name.has("body")
     return 6 + 4 * name.has("id") + name.has("name") - 1.5 * len(name.unknown) - is_author / 2
 
 
@@ -209,12 +224,17 @@ def choose_fields(columns: Sequence[Column], settled: Collection[str]) -> dict[s
         ranked = [(rule(c), -len(c.name.words), c.header.lower(), c) for c in candidates]
         score, *_, best = max(ranked, key=lambda entry: entry[:3], default=(0, 0, "", None))
         picked = [best] if best and score > 0 else []
-        if field == "text" and (score < 9 or not picked[0].values):
+        if field == "text" and (score < 8 or not picked[0].values):
             picked = _pros_and_cons(free) or picked or _lone_wordy_column(free)
         if picked:
             chosen[field] = picked
             free = [column for column in free if all(column is not one for one in picked)]
     _settle_bare_names(chosen, free, settled)
+    if "title" in chosen and "text" in chosen:
+        text, title = chosen["text"][0], chosen["title"][0]
+        is_loosely_named = (text.name.words, title.name.words) == (("review",), ("summary",))
+        if is_loosely_named and title.mean_words > 3 * text.mean_words > 0:
+            chosen["text"], chosen["title"] = [title], [text]
     return chosen
 
 
@@ -256,13 +276,19 @@ def _settle_bare_names(
         if title.name.words == ("title",) and repeats(title) and lacks("product"):
             chosen["product"] = chosen.pop("title")
     for column in free:
+        words = column.name.words
+        is_second_title = words == ("title",) and "title" in chosen
+        is_slug = words in (("handle",), ("slug",)) and not lacks("reviewer")
+        if column.values and (is_second_title or is_slug) and product_is_nameless():
+            chosen["product"] = [column]
+            continue
         if not (column.name.only("name", "review") and column.name.has("name") and column.values):
             continue
         if column.share(is_typed) > _MOST:
             continue
         if lacks("reviewer") and not (repeats(column) and product_is_nameless()):
             chosen["reviewer"] = [column]
-        elif product_is_nameless() and _names_products(column, chosen):
+        elif words == ("name",) and product_is_nameless() and _names_products(column, chosen):
             chosen["product"] = [column]
 
 

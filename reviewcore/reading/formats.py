@@ -46,7 +46,7 @@ def open_table(source: Source, options: ReadOptions) -> Table:
         raise InputError(f"{source.name} is empty. Export the reviews again.")
     if re.match(r"(?i)<(?:!doctype html|html)", start):
         raise not_reviews(source, "a web page")
-    is_tagged = re.match(r"<\?xml|<(?!p>)[\w:]+[^<>]*>\s*<", start) and source.suffix != ".txt"
+    is_tagged = re.match(r"<\?xml|<(?!p>)[\w:][^<>]*>\s*<", start) and source.suffix != ".txt"
     if start[0] == "<" and (is_tagged or source.suffix == ".xml"):
         # The XML parser pulls in urllib, which other formats should not wait for.
         from reviewcore.reading.xml_files import open_xml

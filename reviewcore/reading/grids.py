@@ -19,7 +19,8 @@ SAMPLED_ROWS = 60
 #: A row's line, and its cells or the reason why it has none.
 GridRow = tuple[int, list[str] | str]
 
-_BRACKETED = re.compile(r"\s*(?:\(.{0,20}\)|\[.{0,20}\])?\s*")
+_UNIT = re.compile(r"\(.{0,20}\)|\[.{0,20}\]|-*|%")
+_TOTALS = frozenset({"total", "totals", "grand total", "sum", "summe", "gesamt", "average", "mean"})
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,16 @@ def _names(cells: Sequence[str]) -> tuple[str, ...]:
     return tuple(names)
 
 
+def _holds_totals(cells: Sequence[str], names: Sequence[str]) -> bool:
+    first = next(filter(None, cells))
+    if len(first) > 15 or first.strip(": ").lower() not in _TOTALS:
+        return False
+    place = cells.index(first)
+    # In the text or the title, "Average" is an opinion.
+    is_opinion = place < len(names) and read_name(names[place]).has("review", "body", "title")
+    return not is_opinion and all(map(is_typed, _filled(cells[place + 1 :])))
+
+
 def rows_under(
     header: Header, grid: Iterator[GridRow], clean: Callable[[str], str] | None = None
 ) -> Iterator[Row]:
@@ -118,11 +129,14 @@ def rows_under(
             yield Row(line, None, cells)
             continue
         # Files that were joined end to end repeat their header.
-        if not "".join(cells).strip() or cells == header_cells:
+        if not any(map(str.strip, cells)) or cells == header_cells or cells == ["```"]:
+            continue
+        if "" in cells and _holds_totals(cells, names):
+            yield Row(line, None, "The row holds totals, not a review.")
             continue
         if is_first:
             is_first = False
-            if width > 1 and all(_BRACKETED.fullmatch(cell) for cell in cells):
+            if width > 1 and all(_UNIT.fullmatch(cell.strip()) for cell in cells):
                 yield Row(line, None, "The row gives units, not a review.")
                 continue
         trouble = None

@@ -36,6 +36,7 @@ def looks_like_json(text: Text) -> bool:
 
 def _is_lines(head: str) -> bool:
     """Whether one of the first lines is a whole object, and the file is no list."""
+    head = head if len(head) < BLOCK - 1 else head.rpartition("\n")[0]
     lines = [line.rstrip() for line in head.lstrip().split("\n", 5)[:5]]
     is_whole = [line.startswith("{") and line.endswith("}") for line in lines]
     return (
@@ -79,7 +80,7 @@ def _document(text: Text) -> Iterator[_Value]:
             except RecursionError:
                 raise too_deep() from None
             except json.JSONDecodeError as error:
-                ran_out = error.pos > len(buffer) - 8 or error.msg.startswith("Unterminated")
+                ran_out = error.pos > len(buffer) - 12 or error.msg.startswith("Unterminated")
                 if ran_out and not is_done:
                     # Growing fourfold keeps the retries on one large value linear.
                     more = stream.read(max(BLOCK, 3 * (len(buffer) - place)))
@@ -138,5 +139,5 @@ def open_json(text: Text) -> Table:
                 number += 1
                 yield Row(line if has_lines else number, cells)
 
-    format = "JSON Lines" if is_lines and len(first) > 1 else "JSON"
+    format = "JSON Lines" if len(first) > 1 and not in_list else "JSON"
     return Table(format, rows, unit="line" if has_lines else "record")

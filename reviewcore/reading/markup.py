@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 _BLOCKS = "p|div|ul|ol|blockquote|table|h[1-6]"
 _INLINE = "a|b|i|u|s|em|strong|span|font|img|sub|sup|small|code|pre|input|td|th|tbody|hr"
-_ATTRIBUTES = r"(?:\s+[\w:-]+\s*=[^<>]*)?\s*/?"
+_ATTRIBUTES = r"(?:\s+[\w:-]+\s*=[^<>]*+)?\s*/?"
 _TAG = re.compile(rf"(?i)<(/?)(?:(br|li|tr)|({_BLOCKS})|{_INLINE}){_ATTRIBUTES}>(\n?)")
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
 # What software writes and a reviewer does not type. "<b>" or "<script>" alone proves nothing.

@@ -20,7 +20,7 @@ Cells = dict[str, str]
 #: The key of an XML element's own text, beside its attributes.
 OWN_TEXT = ""
 _NAME_KEYS = ("name", "label", "aspect", "category", "type", "key", "title", "question", "id")
-_NUMBERED_NAME = re.compile(r"(.+)([./])\d+\2name")
+_NUMBERED_NAME = re.compile(r"(?i)(.+)([./])\d+\2name")
 
 
 def too_deep() -> InputError:
@@ -82,8 +82,9 @@ def cell_expander(header: Sequence[str]) -> Callable[[Cells], Cells] | None:
     """Unfolds the aspects that a flat file packs into one cell or into numbered columns."""
     packed = [name for name in header if is_group(name) or name == "aspect_scales"]
     packed = [name for name in packed if name.lower().endswith(("s", "criteria"))]
+    spelled = {name.lower(): name for name in header}
     numbered = [
-        (match[1], name, name.removesuffix("name") + "value")
+        (match[1], name, spelled.get(name.lower()[:-4] + "value", ""))
         for name in header
         if (match := _NUMBERED_NAME.fullmatch(name)) and is_group(match[1])
     ]
@@ -120,6 +121,13 @@ def items_of(value: Any) -> list[Any] | None:
         return value
     if not isinstance(value, dict) or not value:
         return None
+    columns, data = value.get("columns"), value.get("data")
+    if (
+        isinstance(columns, list)
+        and isinstance(data, list)
+        and all(isinstance(r, list) for r in data)
+    ):
+        return [dict(zip(map(as_text, columns), row, strict=False)) for row in data]
     parts = list(value.values())
     if all(isinstance(part, dict) for part in parts):
         if all(re.search(r"\d", key) for key in value):
@@ -134,33 +142,47 @@ def items_of(value: Any) -> list[Any] | None:
     return None
 
 
+def _names_reviews(path: KeyPath) -> bool:
+    name = read_name(path[-1] if path else "")
+    return name.has("review") and name.only("review", "person", "thing")
+
+
 def find_records(values: Sequence[Any]) -> KeyPath:
     """The keys that lead to the list whose items look most like reviews. Lists add no key."""
     sizes: dict[KeyPath, Counter[str]] = defaultdict(Counter)
+    # A lone outer object is more often an envelope than a review.
+    has_envelope = len(values) == 1 and items_of(values[0]) is None
+
+    def holds_records(items: list[Any], path: KeyPath, level: KeyPath) -> bool:
+        is_named = not path or _names_reviews(path)
+        if not items:
+            return is_named and has_envelope and not level
+        if isinstance(items[0], dict):
+            # <field name="text"> is a cell of the element around it.
+            return is_named or items[0].keys() != {"name", OWN_TEXT}
+        return is_named or path[-1] in ("comments", "texts")
 
     def visit(value: Any, path: KeyPath, level: KeyPath, depth: int) -> None:
         if isinstance(value, dict | list) and depth > MAX_NESTING:
             raise too_deep()
-        if (items := items_of(value)) is not None:
-            for item in items[:50]:
+        items = items_of(value)
+        if items is not None and holds_records(items, path, level):
+            for item in items[:50] or [""]:
                 visit(item, path, path, depth + 1)
-        elif isinstance(value, dict):
-            for key, item in value.items():
+        elif parts := value if isinstance(value, dict) else items and _by_name(items, ""):
+            for key, item in parts.items():
                 visit(item, (*path, key), level, depth + 1)
         else:
             sizes[level][".".join(path[len(level) :])] += len(as_text(value))
 
     def likelihood(level: KeyPath) -> tuple[float, int]:
-        name = read_name(level[-1] if level else "")
-        is_named = name.only("review", "person", "thing") and name.has("review")
-        bare = 9 if is_named or level[-1:] in ((), ("comments",), ("texts",)) else 0
-        best = max(text_likelihood(read_name(key)) if key else bare for key in sizes[level])
+        is_named = _names_reviews(level)
+        bare = "text" if is_named or not level else level[-1]
+        best = max(text_likelihood(read_name(key or bare)) for key in sizes[level])
         if read_name(" ".join(level)).has("reply") and not is_named and len(level) > 1:
             best = 0
-        # A lone outer object is more often an envelope than a review.
-        is_envelope = not level and len(values) == 1 and items_of(values[0]) is None
-        score = best + 5 * is_named - 5 * is_envelope - 1.5 * (bool(level) and best > 0)
-        return score, sizes[level].total()
+        penalty = 5 * has_envelope if not level else 1.5 * (best > 0)
+        return best + 5 * is_named - penalty, sizes[level].total()
 
     for value in values:
         visit(value, (), (), 1)

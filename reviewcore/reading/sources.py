@@ -122,7 +122,7 @@ def _as_source(given: Any, name: str | None) -> Source:
             check_size(name, path.stat().st_size)
         except OSError as error:
             raise InputError(f"Cannot open {given}: {error.strerror}. Check the path.") from error
-        return Source(name, partial(path.open, "rb"))
+        return Source(name, lambda: path.open("rb"))
     own_name = getattr(given, "name", None)
     name = name or (Path(own_name).name if isinstance(own_name, str) else "the input")
     data = given.getvalue() if hasattr(given, "getvalue") else given

@@ -117,6 +117,7 @@ class Understanding:
                 self.fields[name] = headers
         settled = {*self.fields, *self.options.columns}
         if self.is_export:
+            self.scale_column = "" if self.options.scale else "rating_scale"
             self.fields |= {n: (n,) for n in FIELDS if n in self.headers and n not in settled}
         else:
             taken = {header for headers in self.fields.values() for header in headers}

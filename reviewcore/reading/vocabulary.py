@@ -30,11 +30,11 @@ _CONCEPTS = {
     "overall": "overall general global globale gesamt",
     "scale": "scale range max maximum best",
     "floor": "min minimum worst",
-    "person": """reviewer author user customer consumer buyer shopper guest member client patient
-        profile nickname nick username writer poster rater critic traveler traveller respondent by
-        kunde kunden autor verfasser nutzer benutzer auteur utilisateur pseudo usuario cliente
-        autore utente klant gebruiker uzytkownik kullanici автор пользователь 用户 投稿者 ユーザー
-        작성자""",
+    "person": """reviewer author user customer consumer buyer shopper guest member account
+        client patient profile nickname nick username writer poster rater critic traveler
+        traveller respondent by kunde kunden autor verfasser nutzer benutzer auteur
+        utilisateur pseudo usuario cliente autore utente klant gebruiker uzytkownik
+        kullanici автор пользователь 用户 投稿者 ユーザー 작성자""",
     "thing": """product products item items listing hotel property accommodation restaurant place
         app application package game movie film book course drug medicine beer wine album airline
         clothing offering venue attraction eliquid liquid juice produkt artikel produit producto
@@ -100,12 +100,25 @@ class Name:
         """Whether its known words all belong to these concepts."""
         return self.concepts.issubset(concepts)
 
+    @property
+    def is_quality(self) -> bool:
+        return not _QUALITIES.isdisjoint(self.words)
+
     def only(self, *concepts: str) -> bool:
         return bool(self.concepts) and not self.unknown and self.within(*concepts)
 
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
+
+
+#: Words that name an aspect beyond doubt.
+_QUALITIES = word_set(
+    """value quality service cleanliness comfort location food ambience ambiance atmosphere staff
+    rooms flavor flavour taste aroma sweetness throat hit cloud clouds vapor vapour durability
+    design fit performance ease usability support facilities communication accuracy appearance
+    palate entertainment effectiveness satisfaction packaging body"""
+)
 
 
 def fold(text: str) -> str:
@@ -129,6 +142,14 @@ def _unglue(word: str) -> list[str] | None:
     return None
 
 
+def _split_count(word: str) -> list[str]:
+    """A count stays a count when it is glued to an unknown word, as in THUMBSUPCOUNT."""
+    for known in ("helpful", "useful", "count", "total", "number", "votes"):
+        if word.startswith(known) or word.endswith(known):
+            return [known, word.replace(known, "")]
+    return [word]
+
+
 @lru_cache(maxsize=4096)
 def read_name(column: str) -> Name:
     parent, _, leaf = column.rpartition(".")
@@ -142,7 +163,7 @@ def read_name(column: str) -> Name:
         parts = _unglue(word) if len(word) <= _MAX_GLUED else None
         if not parts and len(word) > 5 and word.endswith("id") and not word.endswith(_NOT_IDS):
             parts = [word[:-2], "id"]
-        words += parts or [word]
+        words += parts or _split_count(word)
     concepts = frozenset(_CONCEPT_OF[word] for word in words if word in _CONCEPT_OF)
     unknown = tuple(word for word in words if word not in _CONCEPT_OF)
     return Name(tuple(words), concepts - {"filler"}, unknown)

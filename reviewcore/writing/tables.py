@@ -9,7 +9,9 @@ import json
 import math
 import re
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import islice
 from typing import IO, Any
 
@@ -56,6 +58,8 @@ def json_line(row: Any) -> bytes:
 
 
 def _cell(value: Any) -> Cell:
+    if value is None or (type(value) is str and value.isascii()):
+        return value
     value = _plain(value)
     if isinstance(value, dict | list):
         value = _to_json(value)
@@ -67,6 +71,11 @@ def _cell(value: Any) -> Cell:
 
 def _as_text(cell: Cell) -> str:
     return cell if isinstance(cell, str) else json.dumps(cell)
+
+
+@lru_cache(maxsize=4096)
+def _column_name(key: Any) -> str:
+    return _as_text(_cell(key))
 
 
 def _excel_pieces(text: str) -> list[str]:
@@ -83,13 +92,13 @@ class Table:
     def __init__(self, rows: Iterable[Mapping[str, Any]], spool: IO[bytes]) -> None:
         self._spool = spool
         self.count = 0
-        self.types: dict[str, set[type]] = {}
+        self.types: dict[str, set[type]] = defaultdict(set)
         #: How many Excel cells the longest value of a column needs, where that is over one.
         self.pieces: dict[str, int] = {}
         for row in rows:
-            cells = {_as_text(_cell(name)): _cell(value) for name, value in row.items()}
+            cells = {_column_name(name): _cell(value) for name, value in row.items()}
             for name, cell in cells.items():
-                self.types.setdefault(name, set()).add(type(cell))
+                self.types[name].add(type(cell))
                 if isinstance(cell, str) and len(cell) > EXCEL_CELL_UNITS // 2:
                     self.pieces[name] = max(self.pieces.get(name, 1), len(_excel_pieces(cell)))
             spool.write(json_line(cells))
