@@ -1,0 +1,214 @@
+"""Reviews in, analyses out: the one pass."""
+
+import hashlib
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from reviewcore.deception.detector import MACHINE, Detector
+from reviewcore.deception.reasons import explain
+from reviewcore.encoding.meaning import TONE_SIZE, with_tone
+from reviewcore.encoding.model import Encoder
+from reviewcore.rating.collection import Collection
+from reviewcore.rating.model import RatingModel
+from reviewcore.review import (
+    MAX_REVIEW_CHARACTERS,
+    MIN_ASSESSED_WORDS,
+    Analysis,
+    InputError,
+    Obstacle,
+    Review,
+    Sentence,
+    TextScores,
+)
+from reviewcore.spool import Chunk, Spool
+from reviewcore.text.batch import TokenBatch, masked, tokenise
+from reviewcore.text.language import LanguageCheck
+
+Progress = Callable[[int, int | None], object]
+
+_CHUNK = 512
+# Large enough for efficient matrix products, small enough for the processor's caches.
+_BATCH_CHARACTERS = 100_000
+
+
+def shipped_models() -> Path:
+    """A wheel carries the models inside the package; a checkout has them beside it."""
+    package = Path(__file__).parent
+    return package / "models" if (package / "models").is_dir() else package.parent / "models"
+
+
+class Analyzer:
+    """Scores reviews. One instance may be shared between threads."""
+
+    def __init__(self, encoder: Encoder, rating: RatingModel, detector: Detector) -> None:
+        self.encoder, self.rating, self.detector = encoder, rating, detector
+        self.policy = detector.policy
+        #: Vectors may be compared only where this is the same.
+        self.vector_version = _digest(encoder.digest, rating.digest)
+        self.version = _digest(self.vector_version, detector.digest)
+        self._language = LanguageCheck(encoder.vocabulary)
+
+    @classmethod
+    def load(cls, folder: str | Path | None = None) -> "Analyzer":
+        """The shipped models, or those that `reviewcore train` wrote to `folder`."""
+        folder = Path(folder or shipped_models())
+        encoder = Encoder.load(folder / "encoder")
+        rating = RatingModel.load(folder / "rating", encoder.vocabulary)
+        return cls(encoder, rating, Detector.load(folder / "deception", encoder))
+
+    def analyze(
+        self,
+        reviews: Any,
+        *,
+        base_rate: float | None = None,
+        preset: str | None = None,
+        progress: Progress | None = None,
+    ) -> list[Analysis]:
+        """Analyse a text, an iterable of texts or Reviews, or a DataFrame, as one collection.
+
+        A review without an id gets its position, counted from 1.
+        """
+        listed = list(_as_reviews(reviews))
+        report = progress and (lambda done, _: progress(done, len(listed)))
+        return list(self._analyses(listed, [], base_rate, preset, report))
+
+    def stream(
+        self,
+        reviews: Any,
+        *,
+        base_rate: float | None = None,
+        preset: str | None = None,
+        progress: Progress | None = None,
+    ) -> Iterator[Analysis]:
+        """As `analyze`, but texts wait in a temporary file while the collection is read."""
+        with Spool() as spool:
+            yield from self._analyses(_as_reviews(reviews), spool, base_rate, preset, progress)
+
+    def collection(self, preset: str | None = None) -> Collection:
+        """An empty collection stage, to be filled with reviews and their text scores."""
+        return Collection(self.rating, preset)
+
+    def score_texts(self, reviews: Sequence[Review]) -> list[TextScores]:
+        """The text stage. A review's scores depend on its own text alone."""
+        return [scores for texts in _batches(reviews) for scores in self._score(texts)]
+
+    def _analyses(
+        self,
+        reviews: Iterable[Review],
+        waiting: list[Chunk] | Spool,
+        base_rate: float | None,
+        preset: str | None,
+        progress: Progress | None,
+    ) -> Iterator[Analysis]:
+        policy = self.policy if base_rate is None else replace(self.policy, base_rate=base_rate)
+        collection = self.collection(preset)
+        done, remaining = 0, iter(reviews)
+        while chunk := list(islice(remaining, _CHUNK)):
+            scores = self.score_texts(chunk)
+            collection.add(chunk, scores)
+            waiting.append((chunk, scores))
+            done += len(chunk)
+            if progress:
+                progress(done, None)
+        ratings = collection.ratings()
+        for chunk, scores in waiting:
+            for review, text_scores in zip(chunk, scores, strict=True):
+                yield Analysis(review, text_scores, next(ratings), policy)
+
+    def _score(self, texts: list[str]) -> list[TextScores]:
+        obstacles = [_obstacle(text) for text in texts]
+        within = ["" if o == "too_long" else text for text, o in zip(texts, obstacles, strict=True)]
+        batch = tokenise(within, self.encoder.vocabulary)
+        foreign = self._language.foreign(within, batch)
+        readable = (batch.counts > 0) & ~foreign
+        rows = np.flatnonzero(readable)
+        read = self._read(batch.take(rows), [obstacles[i] for i in rows])
+        return [
+            next(read) if readable[i] else self._unread("not_english" if foreign[i] else obstacle)
+            for i, obstacle in enumerate(obstacles)
+        ]
+
+    def _read(self, batch: TokenBatch, obstacles: list[Obstacle | None]) -> Iterator[TextScores]:
+        seen = masked(batch, self.encoder.vocabulary)
+        with torch.inference_mode():
+            thoughts = self.encoder.sentences(seen)
+            stars, opinions = self.rating.read(batch, thoughts)
+            meaning = self.encoder.meaning(batch, thoughts)
+            vectors = with_tone(meaning, torch.from_numpy(stars)).half().numpy(force=True)
+            found = self.detector(seen, thoughts)
+        signs = explain(
+            found.discrete,
+            self.detector.discrete.category_weights.numpy(),
+            self.detector.calibration.weighted(found.by_kind).argmax(1),
+            self.encoder.vocabulary,
+        )
+        shares, effects = found.attention.astype(float).round(7), found.effect.round(4)
+        sentences = map(Sentence, *batch.spans.T.tolist(), shares.tolist(), effects.tolist())
+        for i, (obstacle, (fake, genuine)) in enumerate(zip(obstacles, signs, strict=True)):
+            own = tuple(islice(sentences, batch.counts[i]))
+            rated = float(stars[i]), vectors[i], opinions[i]
+            if obstacle:
+                plain = tuple(Sentence(s.start, s.end, None, None) for s in own)
+                yield TextScores(obstacle, None, None, plain, (), (), *rated)
+            else:
+                evidence = float(found.evidence[i]), float(found.by_kind[i, MACHINE])
+                yield TextScores(None, *evidence, own, fake, genuine, *rated)
+
+    def _unread(self, obstacle: Obstacle | None) -> TextScores:
+        vector = np.zeros(self.encoder.meaning.projection.out_features + TONE_SIZE, np.float16)
+        opinion = np.zeros(self.rating.opinion_size, np.float16)
+        return TextScores(obstacle, None, None, (), (), (), None, vector, opinion)
+
+
+def _obstacle(text: str) -> Obstacle | None:
+    if len(text) > MAX_REVIEW_CHARACTERS:
+        return "too_long"
+    words = len(text.split(maxsplit=MIN_ASSESSED_WORDS))
+    if words == 0:
+        return "no_text"
+    return "too_short" if words < MIN_ASSESSED_WORDS else None
+
+
+def _batches(reviews: Sequence[Review]) -> Iterator[list[str]]:
+    texts: list[str] = []
+    size = 0
+    for review in reviews:
+        texts.append(review.text)
+        size += len(review.text) + 1
+        if size >= _BATCH_CHARACTERS:
+            yield texts
+            texts, size = [], 0
+    if texts:
+        yield texts
+
+
+def _as_reviews(reviews: Any) -> Iterator[Review]:
+    if isinstance(reviews, str | Review):
+        reviews = [reviews]
+    elif "pandas" in sys.modules and isinstance(reviews, sys.modules["pandas"].DataFrame):
+        from reviewcore.reading import reviews_from_frame
+
+        reviews = reviews_from_frame(reviews)
+    for number, review in enumerate(reviews, 1):
+        if isinstance(review, Review):
+            yield review if review.id is not None else replace(review, id=str(number))
+        elif isinstance(review, str):
+            yield Review(review, str(number))
+        elif review is None or review != review:
+            # None and NaN are how a column of texts marks a missing one.
+            yield Review("", str(number))
+        else:
+            raise InputError(
+                f"Review {number} is a {type(review).__name__}, not a text or a Review."
+            )
+
+
+def _digest(*parts: str) -> str:
+    return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:12]

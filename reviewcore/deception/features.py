@@ -1,0 +1,85 @@
+"""The discrete features: words and word pairs, parts of speech and word classes."""
+
+from functools import cached_property
+
+import numpy as np
+
+from reviewcore.text.batch import TokenBatch
+from reviewcore.text.vocabulary import START, Vocabulary
+from reviewcore.text.word_classes import WORD_CLASSES
+
+PAIR_BUCKETS = 1 << 20
+
+#: Penn Treebank tags, grouped under names that can be shown to an analyst.
+_PARTS_OF_SPEECH = {
+    "nouns": "NN NNS",
+    "adjectives": "JJ",
+    "comparisons": "JJR RBR JJS RBS",
+    "adverbs": "RB",
+    "verbs in the past tense": "VBD",
+    "participles": "VBN VBG",
+    "verbs in the present tense": "VB VBP VBZ",
+    "words such as would and could": "MD",
+    "articles": "DT",
+    "prepositions": "IN TO",
+    "conjunctions": "CC",
+    "pronouns": "PRP PRP$",
+    "names, misspellings and unusual words": "NNP FW",
+}
+_RARITY = {"everyday words": (3, 300), "common words": (300, 2_000), "rare words": (6_000, None)}
+CATEGORIES = (*WORD_CLASSES, *_PARTS_OF_SPEECH, *_RARITY)
+
+# A short review's rates are pulled towards the usual ones, as if it had this many more words.
+_RATE_SMOOTHING = 25
+
+
+def category_table(vocabulary: Vocabulary) -> np.ndarray:
+    """Whether each word is in each of CATEGORIES."""
+    rank = np.arange(len(vocabulary))
+    return np.column_stack(
+        [
+            vocabulary.membership(WORD_CLASSES.values()),
+            *(vocabulary.tagged(*tags.split()) for tags in _PARTS_OF_SPEECH.values()),
+            *(np.isin(rank, rank[first:last]) for first, last in _RARITY.values()),
+        ]
+    ).astype(np.float32)
+
+
+def excess(counts: np.ndarray, sizes: np.ndarray, usual: np.ndarray) -> np.ndarray:
+    """How far each category's rate lies above its usual rate, on comparable scales."""
+    sizes = sizes[:, None].astype(np.float32)
+    return (counts - sizes * usual) / (sizes + _RATE_SMOOTHING) / np.sqrt(usual + 1e-3)
+
+
+class Terms:
+    """The distinct words and word pairs of each review, in order of review.
+
+    A word's term is its id. Pairs are hashed into the buckets that follow the words.
+    """
+
+    def __init__(self, batch: TokenBatch, words: int) -> None:
+        self.batch = batch
+        self.previous = np.roll(batch.ids, 1)
+        self.previous[batch.first_tokens] = START
+        pairs = ((self.previous * words + batch.ids) * 2654435761 >> 13) % PAIR_BUCKETS
+        terms = np.concatenate([batch.ids, words + pairs])
+        # One sort of (review, term, place in the review), packed into an integer.
+        first = batch.first_tokens[batch.first_sentences]
+        place = np.arange(len(batch.ids)) - first[batch.review_of_token]
+        keys = np.sort(np.tile(batch.review_of_token << 42 | place, 2) | terms << 20)
+        is_new = np.diff(keys >> 20, prepend=-1) != 0
+        heads, tails = keys[is_new], keys[np.roll(is_new, -1)]
+        self.review = heads >> 42
+        self.term = heads >> 20 & (1 << 22) - 1
+        #: The tokens at which the term is first and last seen.
+        self.first = first[self.review] + (heads & (1 << 20) - 1)
+        self.last = first[self.review] + (tails & (1 << 20) - 1)
+
+    @cached_property
+    def sentence(self) -> np.ndarray:
+        return self.batch.sentence_of_token[self.first]
+
+    @cached_property
+    def in_one_sentence(self) -> np.ndarray:
+        """True for the terms that a review loses when that sentence is deleted."""
+        return self.sentence == self.batch.sentence_of_token[self.last]

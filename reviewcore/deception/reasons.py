@@ -1,0 +1,81 @@
+"""Plain sentences on why a review looks fake or genuine, read off the detector's own weights."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from reviewcore.deception.discrete import DiscreteScores
+from reviewcore.deception.features import CATEGORIES
+from reviewcore.text.vocabulary import NUMBER, Vocabulary
+
+_RESEMBLES = (
+    "The style resembles reviews written to order by people who were not customers.",
+    "The wording resembles reviews written by a language model.",
+)
+_PHRASES = 3
+# Pushes smaller than these, in logits, are not worth a reader's attention.
+_MIN_PHRASE_PUSH, _MIN_CATEGORY_PUSH = 0.08, 0.15
+
+
+def explain(
+    scores: DiscreteScores, category_weights: np.ndarray, kinds: np.ndarray, vocabulary: Vocabulary
+) -> Iterator[tuple[tuple[str, ...], tuple[str, ...]]]:
+    """Each review's signs of a fake and of a customer. `kinds` is the output that scores higher."""
+    terms = scores.terms
+    pushes = scores.term_pushes[np.arange(len(terms.review)), kinds[terms.review]]
+    categories = scores.excess * category_weights.T[kinds]
+    sides = [
+        zip(
+            _phrases(scores, sign * pushes, vocabulary),
+            _habits(scores, sign * categories),
+            strict=True,
+        )
+        for sign in (1, -1)
+    ]
+    for kind, fake, genuine in zip(kinds.tolist(), *sides, strict=True):
+        yield (
+            (_RESEMBLES[kind], *_sentences(*fake, "fakes")),
+            _sentences(*genuine, "customers' reviews"),
+        )
+
+
+def _sentences(phrases: list[str], habit: str | None, side: str) -> tuple[str, ...]:
+    sentences = []
+    if phrases:
+        quoted = ", ".join(f"“{phrase}”" for phrase in phrases)
+        sentences.append(f"Wording that is more typical of {side}: {quoted}.")
+    if habit:
+        sentences.append(f"It has {habit} than most reviews, as {side} tend to.")
+    return tuple(sentences)
+
+
+def _phrases(scores: DiscreteScores, pushes: np.ndarray, vocabulary: Vocabulary) -> list[list[str]]:
+    """The words and pairs that push each review hardest, none of them overlapping."""
+    terms, words = scores.terms, vocabulary.words
+    strong = np.flatnonzero(pushes > _MIN_PHRASE_PUSH)
+    token, is_pair = terms.first[strong], terms.term[strong] >= len(words)
+    last = terms.batch.ids[token]
+    first = np.where(is_pair, terms.previous[token], last)
+    quotable = (
+        (np.minimum(first, last) > NUMBER) & vocabulary.is_word[first] & vocabulary.is_word[last]
+    )
+    review = terms.review[strong]
+    order = np.lexsort((-pushes[strong], review))
+    order = order[quotable[order]]
+    phrases: list[list[str]] = [[] for _ in range(len(terms.batch))]
+    used: set[tuple[int, int]] = set()
+    for i, a, b in zip(*(column[order].tolist() for column in (review, first, last)), strict=True):
+        if len(phrases[i]) < _PHRASES and (i, a) not in used and (i, b) not in used:
+            used.update(((i, a), (i, b)))
+            phrases[i].append(words[a] if a == b else f"{words[a]} {words[b]}")
+    return phrases
+
+
+def _habits(scores: DiscreteScores, pushes: np.ndarray) -> list[str | None]:
+    """The category whose rate pushes each review hardest, such as "fewer numbers"."""
+    rows, best = np.arange(len(pushes)), pushes.argmax(1)
+    parts = (best, pushes[rows, best], scores.excess[rows, best])
+    return [
+        f"{'more' if rate > 0 else 'fewer'} {CATEGORIES[i]}" if push > _MIN_CATEGORY_PUSH else None
+        for i, push, rate in zip(*(part.tolist() for part in parts), strict=True)
+    ]

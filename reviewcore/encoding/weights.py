@@ -1,0 +1,68 @@
+"""A model on disk: a folder with `config.json` and `weights.safetensors`."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load, save
+from torch import Tensor
+
+from reviewcore.review import InputError
+
+FORMAT_VERSION = 1
+_REMEDY = "Reinstall reviewcore, or rebuild the models with `reviewcore train`."
+
+
+class Stored(NamedTuple):
+    config: dict[str, Any]
+    tensors: dict[str, Tensor]
+    digest: str
+
+    def part(self, name: str) -> dict[str, Tensor]:
+        prefix = f"{name}."
+        return {k.removeprefix(prefix): v for k, v in self.tensors.items() if k.startswith(prefix)}
+
+
+def write_model(folder: Path, config: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> None:
+    """Large tables are kept in half precision, which halves the download and changes no figure."""
+    weights = save(
+        {
+            name: (value.half() if value.numel() > 100_000 else value).detach().cpu().contiguous()
+            for name, value in tensors.items()
+        }
+    )
+    header = {"format": FORMAT_VERSION, "weights_sha256": hashlib.sha256(weights).hexdigest()}
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "weights.safetensors").write_bytes(weights)
+    (folder / "config.json").write_text(json.dumps(header | dict(config)), encoding="utf-8")
+
+
+@contextmanager
+def read_model(folder: Path) -> Iterator[Stored]:
+    """The folder's contents. Whatever fails while they are put to use is reported as damage."""
+    try:
+        text = (folder / "config.json").read_bytes()
+        config = json.loads(text)
+        if config["format"] > FORMAT_VERSION:
+            raise InputError(
+                f"The model in {folder} is from a newer reviewcore. Upgrade to use it."
+            )
+        weights = (folder / "weights.safetensors").read_bytes()
+        if hashlib.sha256(weights).hexdigest() != config["weights_sha256"]:
+            raise ValueError("checksum")
+        tensors = {
+            name: value.float() if value.dtype == torch.half else value
+            for name, value in load(weights).items()
+        }
+        yield Stored(config, tensors, hashlib.sha256(text).hexdigest()[:12])
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"There is no readable model in {folder}. {_REMEDY}") from error
+    except (ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
+        raise InputError(f"The model in {folder} is damaged. {_REMEDY}") from error

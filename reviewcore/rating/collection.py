@@ -1,0 +1,131 @@
+"""The collection stage for ratings: predictions and imputed aspects from reviews seen together."""
+
+import math
+from array import array
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from reviewcore.rating.model import RatingModel
+from reviewcore.rating.presets import PRESETS
+from reviewcore.rating.table import RatingTable
+from reviewcore.review import (
+    STARS,
+    AspectScore,
+    InputError,
+    Ratings,
+    Review,
+    Scale,
+    TextScores,
+    rescale,
+)
+
+#: Only a collection's commonest aspects are imputed. The rest are shown where they are given.
+MAX_IMPUTED_ASPECTS = 16
+_CHUNK = 4096
+
+
+class _Coded:
+    """A column of repeating values, kept as numbers. None is -1."""
+
+    def __init__(self) -> None:
+        self.codes = array("i")
+        self.index: dict[Any, int] = {}
+
+    def append(self, value: Hashable) -> None:
+        self.codes.append(-1 if value is None else self.index.setdefault(value, len(self.index)))
+
+
+class Collection:
+    """Takes reviews in chunks, keeps about 250 bytes of each, and rates them all at the end."""
+
+    def __init__(self, model: RatingModel, preset: str | None = None) -> None:
+        if preset is not None and preset not in PRESETS:
+            raise InputError(f"There is no preset {preset!r}. Choose one of {', '.join(PRESETS)}.")
+        self._model, self._preset = model, preset
+        self._opinions = bytearray()
+        self._text_stars, self._stars = array("f"), array("f")
+        self._reviewers, self._products, self._scales = _Coded(), _Coded(), _Coded()
+        # The given aspects of all reviews, end to end: (name, scale), score, and how many each has.
+        self._aspects, self._scores, self._counts = _Coded(), array("d"), array("i")
+
+    def add(self, reviews: Sequence[Review], scores: Sequence[TextScores]) -> None:
+        for review, text in zip(reviews, scores, strict=True):
+            scale = review.rating_scale
+            self._opinions += text.opinion.tobytes()
+            self._text_stars.append(math.nan if text.stars is None else text.stars)
+            self._stars.append(math.nan if review.rating is None else _stars(review.rating, scale))
+            self._reviewers.append(review.reviewer)
+            self._products.append(review.product)
+            self._scales.append(tuple(scale))
+            self._counts.append(len(review.aspects))
+            for name, score in review.aspects.items():
+                self._aspects.append((name, tuple(review.aspect_scales.get(name, scale))))
+                self._scores.append(score)
+
+    def ratings(self) -> Iterator[Ratings]:
+        """Each review's ratings, in the order added."""
+        if not self._counts:
+            return
+        table = self.table()
+        predicted = table.predict().score
+        imputed = {name: table.impute(name) for name in table.shown}
+        keys: list[tuple[str, Scale]] = list(self._aspects.index)
+        scales: list[Scale] = list(self._scales.index)
+        own_scales = dict(reversed(keys))
+        given = zip(self._aspects.codes, self._scores, strict=True)
+        for start in range(0, len(predicted), _CHUNK):
+            chunk = slice(start, start + _CHUNK)
+            estimates = {
+                n: np.stack([part[chunk] for part in e], 1).tolist() for n, e in imputed.items()
+            }
+            mentions = {name: table.mentions(name, chunk) for name in imputed}
+            for i, stars in enumerate(predicted[chunk].tolist()):
+                scale = scales[self._scales.codes[start + i]]
+                aspects = {}
+                for _ in range(self._counts[start + i]):
+                    code, score = next(given)
+                    aspects[keys[code][0]] = AspectScore(score, "given", keys[code][1])
+                if math.isnan(self._text_stars[start + i]):
+                    yield Ratings(None, aspects)
+                    continue
+                shown = {
+                    name: aspects.get(name)
+                    or _imputed(estimates[name][i], own_scales.get(name, scale), mentions[name][i])
+                    for name in imputed
+                }
+                yield Ratings(round(rescale(stars, STARS, scale), 2), shown | aspects)
+
+    def table(self) -> RatingTable:
+        """What has been added, as arrays on 1 to 5."""
+        codes, scores = np.array(self._aspects.codes, np.int32), np.array(self._scores)
+        rows = np.repeat(np.arange(len(self._counts)), self._counts)
+        keys: list[tuple[str, Scale]] = list(self._aspects.index)
+        aspects: dict[str, np.ndarray] = {}
+        for code in sorted(np.argsort(-np.bincount(codes), kind="stable")[:MAX_IMPUTED_ASPECTS]):
+            name, scale = keys[code]
+            column = aspects.setdefault(name, np.full(len(self._counts), np.nan, np.float32))
+            column[rows[codes == code]] = rescale(scores[codes == code], scale, STARS).clip(1, 5)
+        readable = np.isfinite(self._text_stars)
+        return RatingTable(
+            self._model,
+            self._preset,
+            np.frombuffer(self._opinions, np.float16).reshape(-1, self._model.opinion_size),
+            np.where(readable, self._stars, np.float32("nan")),
+            {
+                name: np.where(readable, column, np.float32("nan"))
+                for name, column in aspects.items()
+            },
+            np.array(self._reviewers.codes),
+            np.array(self._products.codes),
+        )
+
+
+def _stars(rating: float, scale: Scale) -> float:
+    return min(5, max(1, rescale(rating, scale, STARS)))
+
+
+def _imputed(estimate: list[float], scale: Scale, mentioned: bool | None) -> AspectScore:
+    score, low, high = (round(rescale(value, STARS, scale), 2) for value in estimate)
+    return AspectScore(score, "imputed", scale, low, high, mentioned)
