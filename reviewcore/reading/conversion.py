@@ -41,7 +41,7 @@ def _identifier(cell: str | None) -> str | None:
         return None
     cell = cell.strip()
     if not cell.isascii():
-        return unicodedata.normalize("NFC", _whole(cell))
+        return unicodedata.normalize("NFC", _whole(cell)).replace("\xa0", " ")
     # A spreadsheet or a data frame turns the id 17 into 17.0.
     return cell[:-2] if cell.endswith(".0") and cell[:-2].isdigit() else cell or None
 

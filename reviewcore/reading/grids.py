@@ -106,7 +106,8 @@ def _holds_totals(cells: Sequence[str], names: Sequence[str]) -> bool:
         return False
     place = cells.index(first)
     # In the text or the title, "Average" is an opinion.
-    is_opinion = place < len(names) and read_name(names[place]).has("review", "body", "title")
+    is_worded = place < len(names) and read_name(names[place]).has("review", "body", "title")
+    is_opinion = is_worded and "total" not in first.lower()
     return not is_opinion and all(map(is_typed, _filled(cells[place + 1 :])))
 
 

@@ -50,7 +50,7 @@ def _is_lines(head: str) -> bool:
 def _lines(text: Text) -> Iterator[_Value]:
     for number, line in enumerate(text.lines(), 1):
         try:
-            yield _Value(number, _DECODER.decode(line))
+            yield _Value(number, _DECODER.decode(line.rstrip(", \n")))
         except json.JSONDecodeError as error:
             if line.strip():
                 cause = f"The line is not valid JSON: {_describe(error)}."

@@ -170,6 +170,11 @@ def test_contact_details_are_left_out_unless_asked_for(header, value):
     ]
 
 
+def test_a_name_is_the_same_however_its_accents_and_spaces_are_stored():
+    names = ["Zo\u00eb Roe", "Zoe\u0308 Roe", " Zo\u00eb\u00a0Roe "]
+    assert {review.reviewer for review in opened("author", *names)} == {names[0]}
+
+
 def test_a_stray_email_address_is_never_a_reviewer():
     assert [r.reviewer for r in opened("author", "Ana", "Bo", "cy@example.com")] == [
         "Ana",
