@@ -6,14 +6,16 @@ from functools import partial
 from pathlib import PurePath
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from reviewcore.reading import OpenQuestionError, split_pasted
-from reviewcore.review import STARS, Analysis, InputError, Policy, Review
+from reviewcore.review import Analysis, InputError, Policy, Review
 from reviewcore.sample import SAMPLE_NOTICE
 from reviewcore.ui import formats
 from reviewcore.ui.card import Neighbour, neighbour_list, review_card
 from reviewcore.ui.downloads import download_buttons
 from reviewcore.ui.escaping import as_markdown
+from reviewcore.ui.given_scores import forget_given_scores, given_scores_popover, with_given_scores
 from reviewcore.ui.reading_step import Upload, problem_report, reading_step
 from reviewcore.ui.results import Results, sample_results, under
 from reviewcore.ui.results_table import open_row, results_table
@@ -55,12 +57,6 @@ def show(source: str) -> None:
 def discard(source: str) -> None:
     if results := loaded.pop(source, None):
         results.scoring.cancel()
-
-
-def forget_given_scores() -> None:
-    state["analyse-stars"] = None
-    for name in state.get("analyse-aspects", ()):
-        state[f"analyse-given-{name}"] = None
 
 
 def take_pasted(text: str | None = None) -> None:
@@ -143,7 +139,7 @@ def name_of(source: str) -> str:
     return names.get(source) or state["analyse-upload"].name
 
 
-def results_for(source: str, reviews: Iterable[Review]) -> Results:
+def results_for(source: str, reviews: Iterable[Review], preset: str | None) -> Results:
     """The source's results, which are scored again only when its reviews have changed."""
     results = loaded[source]
     if results is None or results.reviews != reviews or results.scoring.failed:
@@ -153,25 +149,12 @@ def results_for(source: str, reviews: Iterable[Review]) -> Results:
     return results
 
 
-def pasted_reviews() -> list[Review]:
+def pasted_reviews(preset: str | None) -> tuple[list[Review], str | None]:
     text = state["analyse-text"]
     reviews = [Review(text.strip())] if state.get("analyse-whole") else split_pasted(text)
-    if len(reviews) != 1:
-        return reviews
-    given = {name: state.get(f"analyse-given-{name}") for name in state.get("analyse-aspects", ())}
-    aspects = {name: float(score) for name, score in given.items() if score}
-    return [replace(reviews[0], rating=state.get("analyse-stars"), aspects=aspects)]
-
-
-def given_scores(aspects: list[str]) -> None:
-    """Pasted text has no stars of its own, so the user may add what the reviewer gave."""
-    state["analyse-aspects"] = aspects
-    scores = range(int(STARS[0]), int(STARS[1]) + 1)
-    with st.popover("Add the reviewer's scores", icon=":material/star:", key="analyse-scores"):
-        st.segmented_control("Overall", scores, key="analyse-stars", persist_state="session")
-        for name in aspects:
-            label, key = as_markdown(formats.heading(name)), f"analyse-given-{name}"
-            st.segmented_control(label, scores, key=key, persist_state="session")
+    if len(reviews) == 1:
+        reviews[0], preset = with_given_scores(reviews[0], preset)
+    return reviews, preset
 
 
 def neighbours(analysis: Analysis, source: str, results: Results, own_row: int | None) -> None:
@@ -199,13 +182,13 @@ def lone_review(analysis: Analysis, source: str) -> None:
         neighbours(analysis, "sample", sample_results(), None)
 
 
-def many_reviews(analyses: list[Analysis], policy: Policy, source: str, results: Results) -> None:
+def many_reviews(source: str, results: Results, preset: str | None, policy: Policy) -> None:
     frame = results.frame(preset, policy)
     verdict_summary(frame["verdict"].value_counts().to_dict(), policy)
     row = results_table(frame, policy, key=results.token)
     if row is None:
         return
-    analysis = replace(analyses[row], policy=policy)
+    analysis = replace(results.watch(preset)[row], policy=policy)
     with st.container(border=True):
         review_card(analysis, key="analyse")
         if source != "pasted":
@@ -219,15 +202,16 @@ def many_reviews(analyses: list[Analysis], policy: Policy, source: str, results:
         neighbours(analysis, source, results, row)
 
 
-def answers(source: str, actions: st.delta_generator.DeltaGenerator) -> None:
+def answers(source: str, base_rate: float, preset: str | None, actions: DeltaGenerator) -> None:
     file = None
     if source == "sample":
         st.caption(f":material/science: {as_markdown(SAMPLE_NOTICE)}")
         results = loaded[source] = sample_results()
     elif source == "pasted":
-        results = results_for(source, pasted_reviews())
+        reviews, preset = pasted_reviews(preset)
+        results = results_for(source, reviews, preset)
     elif (file := reading_step(state["analyse-upload"], key="analyse-reading")) is not None:
-        results = results_for(source, file)
+        results = results_for(source, file, preset)
     else:
         return
     analyses = results.watch(preset)
@@ -236,7 +220,7 @@ def answers(source: str, actions: st.delta_generator.DeltaGenerator) -> None:
         problem_report(file.problems)
     with actions:
         if source == "pasted" and len(analyses) == 1:
-            given_scores(list(analyses[0].aspects))
+            given_scores_popover(analyses[0])
         download_buttons(
             lambda flat: (analysis_row(analysis, flat) for analysis in under(policy, analyses)),
             f"{PurePath(name_of(source)).stem.lower()}-scores",
@@ -246,7 +230,7 @@ def answers(source: str, actions: st.delta_generator.DeltaGenerator) -> None:
     if len(analyses) == 1:
         lone_review(replace(analyses[0], policy=policy), source)
     else:
-        many_reviews(analyses, policy, source, results)
+        many_reviews(source, results, preset, policy)
 
 
 with st.sidebar:
@@ -276,7 +260,7 @@ with st.container(horizontal=True, vertical_alignment="center", key="analyse-bar
         )
     actions = st.container(horizontal=True, width="content")
 try:
-    answers(state["analyse-source"], actions)
+    answers(state["analyse-source"], base_rate, preset, actions)
 except OpenQuestionError:
     st.rerun()
 except InputError as error:

@@ -81,12 +81,14 @@ def test_a_short_text_is_said_to_show_little_and_a_very_short_one_is_not_assesse
 
 def test_scores_added_to_a_pasted_review_count_as_given(page):
     paste(page, MINT)
-    aspects = page.session_state["analyse-aspects"]
-    page.button_group(key="analyse-stars").set_value(2).run()
-    page.button_group(key=f"analyse-given-{aspects[0]}").set_value(1).run()
+    page.button_group(key="given-overall").set_value(2).run()
+    page.button_group(key="given-aspect-value").set_value(1).run()
     assert numbers(page)["Given"] == "2 / 5"
-    assert page.session_state["analyse-aspects"] == aspects
-    assert "given by the reviewer" in page.get("plotly_chart")[0].proto.spec
+    chart = page.get("plotly_chart")[0].proto.spec
+    assert chart.count("given by the reviewer") == 1
+    assert chart.count(", estimated") >= 3
+    paste(page, "")
+    assert numbers(paste(page, HOTEL))["Given"] == formats.MISSING
 
 
 def test_paragraphs_are_separate_reviews_unless_the_user_says_otherwise(page):

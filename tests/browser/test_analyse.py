@@ -25,7 +25,7 @@ def test_paste_upload_read_the_highlights_and_download(page):
     assert "of the attention" in marks.first.get_attribute("title")
     shades = marks.evaluate_all("all => all.map(m => getComputedStyle(m).backgroundColor)")
     assert "rgba(0, 0, 0, 0)" not in shades
-    expect(page.get_by_test_id("stPlotlyChart")).to_contain_text("Throat hit")
+    expect(page.get_by_test_id("stPlotlyChart")).to_contain_text("Value")
     expect(page.get_by_text("among the sample's made-up reviews")).to_be_visible()
 
     box.fill(f"{REVIEW} I would buy it again.")
