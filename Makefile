@@ -36,10 +36,11 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 # PyPI's torch for Linux brings gigabytes of CUDA that scoring never uses, so it is the last resort,
-# after a CPU build among pip's own sources and then PyTorch's CPU index.
+# after the one already installed, a CPU build among pip's own sources, and PyTorch's CPU index.
 torch: | $(BIN)/python
 	@echo "Installing $(TORCH)"
-	@$(PIP) install --quiet --no-deps $(TORCH)+cpu 2>/dev/null \
+	@$(PIP) install --quiet --no-deps --no-index $(TORCH) 2>/dev/null \
+		|| $(PIP) install --quiet --no-deps $(TORCH)+cpu 2>/dev/null \
 		|| $(PIP) install --no-deps --retries 1 --index-url $(TORCH_CPU_INDEX) $(TORCH) \
 		|| $(PIP) install $(TORCH)
 

@@ -26,6 +26,7 @@ def seconds_until(page: Page, selector: str, words: str, start: float) -> float:
     page.wait_for_function(
         "([selector, words]) => document.querySelector(selector)?.textContent.includes(words)",
         arg=[selector, words],
+        polling=10,
         timeout=600_000,
     )
     seconds = time.perf_counter() - start

@@ -246,7 +246,7 @@ if not loaded:
 
 if state.get("analyse-source") not in loaded:
     state["analyse-source"] = next(iter(loaded))
-labels = {source: as_markdown(formats.excerpt(name_of(source), 28)) for source in loaded}
+labels = {source: as_markdown(formats.excerpt(name_of(source), 28)) for source in sorted(loaded)}
 with st.container(horizontal=True, vertical_alignment="center", key="analyse-bar"):
     with st.container():
         st.segmented_control(
@@ -258,7 +258,7 @@ with st.container(horizontal=True, vertical_alignment="center", key="analyse-bar
             label_visibility="collapsed",
             persist_state="session",
         )
-    actions = st.container(horizontal=True, width="content")
+    actions = st.container(horizontal=True, width="content", key="analyse-actions")
 try:
     answers(state["analyse-source"], base_rate, preset, actions)
 except OpenQuestionError:

@@ -12,14 +12,14 @@ from reviewcore.ui.escaping import as_chart_label
 _MARKERS: Mapping[str, dict[str, Any]] = {
     "Given": {"symbol": "circle", "size": 13, "color": theme.BLUE},
     "Estimated": {"symbol": "diamond", "size": 12, "color": theme.PURPLE},
-    "Not mentioned": {"symbol": "diamond-open", "size": 11, "color": theme.GREY},
+    "Estimated, not mentioned": {"symbol": "diamond-open", "size": 11, "color": theme.GREY},
 }
 
 
 def _kind(aspect: AspectScore) -> str:
     if aspect.source == "given":
         return "Given"
-    return "Not mentioned" if aspect.mentioned is False else "Estimated"
+    return "Estimated, not mentioned" if aspect.mentioned is False else "Estimated"
 
 
 def describe(name: str, aspect: AspectScore) -> str:

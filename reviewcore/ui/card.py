@@ -92,7 +92,7 @@ def neighbour_list(neighbours: Sequence[Neighbour], *, among: str, key: str) -> 
     """`among` says where the neighbours come from, as in "Closest in topic and tone among ..."."""
     st.markdown("#### Similar reviews", anchors=False)
     if not neighbours:
-        st.caption("There is no other review to compare this text with.")
+        st.caption("This text could not be compared with other reviews.")
         return
     show('<div class="rc-quiet">Closest in topic and tone among {among}.</div>', among=among)
     for place, (analysis, similarity, open_review) in enumerate(neighbours):

@@ -39,5 +39,5 @@ def excerpt(text: str, length: int = 200) -> str:
 
 
 def heading(name: str) -> str:
-    """A user's own name for something, with a capital first letter and the rest untouched."""
-    return name[:1].upper() + name[1:]
+    """A user's own name for something, with a capital first letter and spaces for _."""
+    return (name[:1].upper() + name[1:]).replace("_", " ")

@@ -7,6 +7,11 @@ from typing import Generic, TypeVar
 
 import streamlit as st
 
+from reviewcore.ui.escaping import show
+
+# The style sheet hides whatever follows this, which is left over from the page's previous run.
+_PROGRESS = '<label class="rc-waiting">{stage}<progress value="{share:.3f}"></progress></label>'
+
 T = TypeVar("T")
 #: Tells the page what is being done, and the share of it that is finished.
 Report = Callable[[str, float], None]
@@ -51,6 +56,7 @@ class Job(Generic[T]):
         bar = st.empty()
         while not wait([self._future], timeout=0.2).done:
             stage, share = self._progress
-            bar.progress(share, stage)
+            with bar:
+                show(_PROGRESS, stage=stage, share=share)
         bar.empty()
         return self.result()

@@ -133,7 +133,10 @@ def _corrections(upload: Upload, layout: Layout, key: str) -> None:
         except InputError as error:
             st.session_state[f"{key}-refusal"] = str(error)
 
-    def pick(label: str, name: str, choices: Mapping[str, str], nothing: str = "(none)") -> None:
+    # Until there is a text column, the reader has not said what it makes of the others.
+    unset = "(none)" if text else "Automatic"
+
+    def pick(label: str, name: str, choices: Mapping[str, str], nothing: str = unset) -> None:
         shown: dict[str | None, str] = {None: nothing}
         shown.update(choices.items())
         shown.setdefault(found[name], found[name])
@@ -154,7 +157,7 @@ def _corrections(upload: Upload, layout: Layout, key: str) -> None:
             list(dict.fromkeys(columns + found["aspects"])),
             found["aspects"],
             key=f"{key}-aspects",
-            placeholder="(none)",
+            placeholder=unset,
         )
         with st.grid(4):
             for name in FIELDS:
