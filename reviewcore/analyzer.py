@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 import torch
 
-from reviewcore.deception.detector import MACHINE, Detector
+from reviewcore.deception.detector import Detector
 from reviewcore.deception.reasons import explain
+from reviewcore.deception.survey import MIN_SURVEYED, Survey, familiarity, share_of_fakes
 from reviewcore.encoding.meaning import TONE_SIZE, with_tone
 from reviewcore.encoding.model import Encoder
 from reviewcore.rating.collection import Collection
@@ -34,6 +35,7 @@ from reviewcore.text.language import LanguageCheck
 Progress = Callable[[int, int | None], object]
 
 _CHUNK = 512
+_SURVEYED_VECTORS = 5_000
 # Large enough for efficient matrix products, small enough for the processor's caches.
 _BATCH_CHARACTERS = 100_000
 
@@ -99,6 +101,18 @@ class Analyzer:
         """The text stage. A review's scores depend on its own text alone."""
         return [scores for texts in _batches(reviews) for scores in self._score(texts)]
 
+    def survey(self, scores: Iterable[TextScores]) -> Survey | None:
+        """The share of fakes in a collection, or in a random sample of it. None if it is tiny."""
+        assessed = [text for text in scores if text.evidence is not None]
+        if len(assessed) < MIN_SURVEYED:
+            return None
+        evidence = np.array([text.evidence for text in assessed])
+        sampled = assessed[:: 1 + len(assessed) // _SURVEYED_VECTORS]
+        meanings = np.array([text.vector[:-TONE_SIZE] for text in sampled], np.float32)
+        detector = self.detector
+        unfamiliar = familiarity(meanings, detector.subjects.numpy()) < detector.familiar_from
+        return Survey(len(assessed), *share_of_fakes(evidence, detector.error_rates), unfamiliar)
+
     def _analyses(
         self,
         reviews: Iterable[Review],
@@ -145,10 +159,11 @@ class Analyzer:
             found = self.detector(seen, thoughts)
         signs = explain(
             found.discrete,
-            self.detector.discrete.category_weights.numpy(),
+            self.detector.discrete.array("category_weights"),
             self.detector.calibration.weighted(found.by_kind).argmax(1),
             self.encoder.vocabulary,
         )
+        machine = self.detector.calibration.machine_evidence(found.by_kind)
         shares, effects = found.attention.astype(float).round(7), found.effect.round(4)
         sentences = map(Sentence, *batch.spans.T.tolist(), shares.tolist(), effects.tolist())
         for i, (obstacle, (fake, genuine)) in enumerate(zip(obstacles, signs, strict=True)):
@@ -158,7 +173,7 @@ class Analyzer:
                 plain = tuple(Sentence(s.start, s.end, None, None) for s in own)
                 yield TextScores(obstacle, None, None, plain, (), (), *rated)
             else:
-                evidence = float(found.evidence[i]), float(found.by_kind[i, MACHINE])
+                evidence = float(found.evidence[i]), float(machine[i])
                 yield TextScores(None, *evidence, own, fake, genuine, *rated)
 
     def _unread(self, obstacle: Obstacle | None) -> TextScores:

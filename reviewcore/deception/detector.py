@@ -4,18 +4,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
 from reviewcore.deception.discrete import DiscreteLayer, DiscreteScores
 from reviewcore.deception.network import DeceptionNetwork, pooled, pooled_without
+from reviewcore.deception.survey import ErrorRates
 from reviewcore.encoding.model import Encoder
 from reviewcore.encoding.weights import read_model, write_model
 from reviewcore.review import Policy
 from reviewcore.text.batch import TokenBatch
 
-#: The detector's outputs: a hired or inside writer, and a machine.
-HIRED, MACHINE = 0, 1
-OUTPUTS = 2
+#: The detector's outputs: a hired or inside writer, then machines. These get an output for each
+#: style, since what marks one (GPT-2 repeats itself) can be the opposite of what marks another.
+KINDS = ("hired", "completion", "plain assistant", "conversational assistant", "imitation")
+HIRED, MACHINES = 0, slice(1, None)
+OUTPUTS = len(KINDS)
 
 
 class Calibration(NamedTuple):
@@ -37,6 +41,10 @@ class Calibration(NamedTuple):
     def evidence(self, by_kind: np.ndarray) -> np.ndarray:
         return np.logaddexp.reduce(self.weighted(by_kind), axis=1)
 
+    def machine_evidence(self, by_kind: np.ndarray) -> np.ndarray:
+        machines = np.logaddexp.reduce(self.weighted(by_kind)[:, MACHINES], axis=1)
+        return machines - np.log(sum(self.shares[MACHINES]))
+
 
 class Detection(NamedTuple):
     #: For each review.
@@ -56,8 +64,12 @@ class Detector(nn.Module):
         self.words = encoder.sentences.words.detach()
         self.network = DeceptionNetwork(self.words.shape[1], encoder.sentences.size, size, OUTPUTS)
         self.discrete = DiscreteLayer(encoder.vocabulary, OUTPUTS)
-        self.calibration = Calibration([1, 1], [1, 1], [0, 0], [0.5, 0.5])
+        self.calibration = Calibration(*([value] * OUTPUTS for value in (1, 1, 0, 1 / OUTPUTS)))
         self.policy = Policy(0.5, 0.5)
+        self.error_rates = ErrorRates(0, [0, 0, 0], [1, 1, 1])
+        #: Centres of the training reviews' subjects, and the least familiarity that counts as known.
+        self.subjects = torch.zeros(1, encoder.meaning.projection.out_features)
+        self.familiar_from = 0.0
         self.digest = ""
 
     def forward(self, batch: TokenBatch, thoughts: Tensor) -> Detection:
@@ -80,15 +92,21 @@ class Detector(nn.Module):
             "size": self.size,
             "calibration": self.calibration._asdict(),
             "thresholds": [self.policy.flag_at, self.policy.unsure_at],
+            "error_rates": self.error_rates._asdict(),
+            "familiar_from": self.familiar_from,
         }
-        write_model(folder, config, self.state_dict())
+        write_model(folder, config, self.state_dict() | {"subjects": self.subjects})
 
     @classmethod
     def load(cls, folder: Path, encoder: Encoder) -> "Detector":
         with read_model(folder) as stored:
             detector = cls(encoder, stored.config["size"])
-            detector.load_state_dict(stored.tensors, assign=True)
+            detector.network.load_state_dict(stored.part("network"))
+            detector.discrete.set(**stored.part("discrete"))
             detector.calibration = Calibration(**stored.config["calibration"])
             detector.policy = Policy(*stored.config["thresholds"])
+            detector.error_rates = ErrorRates(**stored.config["error_rates"])
+            detector.subjects = stored.tensors["subjects"]
+            detector.familiar_from = stored.config["familiar_from"]
             detector.digest = stored.digest
             return detector.eval()

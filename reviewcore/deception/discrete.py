@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from reviewcore.deception.features import CATEGORIES, PAIR_BUCKETS, Terms, category_table, excess
+from reviewcore.deception.features import CATEGORIES, TERM_SPACE, Terms, category_table, excess
 from reviewcore.text.batch import TokenBatch
 from reviewcore.text.vocabulary import Vocabulary
 
@@ -19,7 +19,7 @@ class DiscreteScores(NamedTuple):
     #: Each review's logits, and for each sentence its review's logits without it.
     logits: np.ndarray
     without: np.ndarray
-    #: What each term and each category adds to each logit.
+    #: The reviews' terms, what each adds to each logit, and each category's excess.
     terms: Terms
     term_pushes: np.ndarray
     excess: np.ndarray
@@ -28,42 +28,54 @@ class DiscreteScores(NamedTuple):
 class DiscreteLayer(nn.Module):
     """Terms are weighted by rarity and scaled to unit length. Categories enter as rates."""
 
-    rarity: Tensor
-    term_weights: Tensor
-    usual: Tensor
-    category_weights: Tensor
-    bias: Tensor
-
     def __init__(self, vocabulary: Vocabulary, outputs: int) -> None:
         super().__init__()
         self.words = len(vocabulary)
         self._table = torch.from_numpy(category_table(vocabulary))
-        self.register_buffer("rarity", torch.zeros(self.words + PAIR_BUCKETS))
-        self.register_buffer("term_weights", torch.zeros(self.words + PAIR_BUCKETS, outputs))
-        self.register_buffer("usual", torch.zeros(len(CATEGORIES)))
-        self.register_buffer("category_weights", torch.zeros(len(CATEGORIES), outputs))
-        self.register_buffer("bias", torch.zeros(outputs))
+        self.set(
+            terms=torch.zeros(0, dtype=torch.int32),
+            rarity=torch.zeros(0),
+            term_weights=torch.zeros(0, outputs),
+            usual=torch.zeros(len(CATEGORIES)),
+            category_weights=torch.zeros(len(CATEGORIES), outputs),
+            bias=torch.zeros(outputs),
+        )
 
-    def category_counts(self, batch: TokenBatch) -> np.ndarray:
-        """How many words of each category each sentence has."""
+    def set(self, **tensors: Tensor) -> None:
+        """Replace some of the weights. `terms` lists the terms that have a rarity and weights."""
+        for name, tensor in tensors.items():
+            self.register_buffer(name, tensor)
+        #: Each term's row, counted from 1. Row 0 is all zeros, for the terms not listed.
+        self.rows = np.zeros(TERM_SPACE, np.int32)
+        self.rows[self.array("terms")] = np.arange(len(self.array("terms"))) + 1
+        self.rarities = np.pad(self.array("rarity"), (1, 0))
+        self._weights = np.pad(self.array("term_weights"), [(1, 0), (0, 0)])
+
+    def array(self, name: str) -> np.ndarray:
+        return self.get_buffer(name).numpy()
+
+    def counts(self, terms: Terms) -> tuple[np.ndarray, np.ndarray]:
+        """Each category's count in each review, and what each sentence alone adds to it."""
+        batch = terms.batch
         ids, firsts = torch.from_numpy(batch.ids), torch.from_numpy(batch.first_tokens)
-        return functional.embedding_bag(ids, self._table, firsts, mode="sum").numpy()
+        tokens = functional.embedding_bag(ids, self._table, firsts, mode="sum").numpy()
+        pair = terms.term >= self.words
+        whole, own = terms.sums(np.stack([~pair, pair, pair & (self.rows[terms.term] == 0)], 1))
+        return np.hstack([np.add.reduceat(tokens, batch.first_sentences), whole]), np.hstack(
+            [tokens, own]
+        )
 
     def forward(self, batch: TokenBatch) -> DiscreteScores:
         terms = Terms(batch, self.words)
-        rarity = self.rarity.numpy()[terms.term]
-        pushes = self.term_weights.numpy().take(terms.term, 0) * rarity[:, None]
-        parts = [rarity**2, *pushes.T]
-        alone, owner = terms.in_one_sentence, batch.review_of_sentence
-        whole = np.stack([np.bincount(terms.review, p, len(batch)) for p in parts], 1)
-        own = np.stack([np.bincount(terms.sentence, p * alone, len(owner)) for p in parts], 1)
-        counts = self.category_counts(batch)
-        all_counts = np.add.reduceat(counts, batch.first_sentences)
-        rates = excess(all_counts, batch.sizes, self.usual.numpy())
-        rest = excess(
-            all_counts[owner] - counts, batch.sizes[owner] - batch.lengths, self.usual.numpy()
-        )
-        norms = np.sqrt(whole[:, :1] + NORM_SMOOTHING)
+        rows = self.rows[terms.term]
+        rarity = self.rarities[rows, None]
+        pushes = self._weights.take(rows, 0) * rarity
+        whole, own = terms.sums(np.hstack([rarity**2, pushes]))
+        counts, own_counts = self.counts(terms)
+        owner, usual = batch.review_of_sentence, self.array("usual")
+        rates = excess(counts, batch.sizes, usual)
+        rest = excess(counts[owner] - own_counts, batch.sizes[owner] - batch.lengths, usual)
+        norms = np.sqrt(whole[:, :1] + NORM_SMOOTHING).astype(np.float32)
         return DiscreteScores(
             self._logits(whole, rates),
             self._logits(whole[owner] - own, rest),
@@ -74,4 +86,4 @@ class DiscreteLayer(nn.Module):
 
     def _logits(self, sums: np.ndarray, rates: np.ndarray) -> np.ndarray:
         by_terms = sums[:, 1:] / np.sqrt(sums[:, :1] + NORM_SMOOTHING)
-        return by_terms + rates @ self.category_weights.numpy() + self.bias.numpy()
+        return by_terms + rates @ self.array("category_weights") + self.array("bias")

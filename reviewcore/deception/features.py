@@ -1,14 +1,13 @@
 """The discrete features: words and word pairs, parts of speech and word classes."""
 
-from functools import cached_property
-
 import numpy as np
 
 from reviewcore.text.batch import TokenBatch
 from reviewcore.text.vocabulary import START, Vocabulary
 from reviewcore.text.word_classes import WORD_CLASSES
 
-PAIR_BUCKETS = 1 << 20
+#: Words and hashed word pairs share this many numbers.
+TERM_SPACE = 1 << 22
 
 #: Penn Treebank tags, grouped under names that can be shown to an analyst.
 _PARTS_OF_SPEECH = {
@@ -27,14 +26,16 @@ _PARTS_OF_SPEECH = {
     "names, misspellings and unusual words": "NNP FW",
 }
 _RARITY = {"everyday words": (3, 300), "common words": (300, 2_000), "rare words": (6_000, None)}
-CATEGORIES = (*WORD_CLASSES, *_PARTS_OF_SPEECH, *_RARITY)
+# These count a review's distinct terms, not its tokens.
+_VARIETY = ("different words", "different word pairs", "unusual word pairs")
+CATEGORIES = (*WORD_CLASSES, *_PARTS_OF_SPEECH, *_RARITY, *_VARIETY)
 
 # A short review's rates are pulled towards the usual ones, as if it had this many more words.
 _RATE_SMOOTHING = 25
 
 
 def category_table(vocabulary: Vocabulary) -> np.ndarray:
-    """Whether each word is in each of CATEGORIES."""
+    """Whether each word is in each of the CATEGORIES that count tokens."""
     rank = np.arange(len(vocabulary))
     return np.column_stack(
         [
@@ -61,7 +62,7 @@ class Terms:
         self.batch = batch
         self.previous = np.roll(batch.ids, 1)
         self.previous[batch.first_tokens] = START
-        pairs = ((self.previous * words + batch.ids) * 2654435761 >> 13) % PAIR_BUCKETS
+        pairs = ((self.previous * words + batch.ids) * 2654435761 >> 13) % (TERM_SPACE - words)
         terms = np.concatenate([batch.ids, words + pairs])
         # One sort of (review, term, place in the review), packed into an integer.
         first = batch.first_tokens[batch.first_sentences]
@@ -70,16 +71,18 @@ class Terms:
         is_new = np.diff(keys >> 20, prepend=-1) != 0
         heads, tails = keys[is_new], keys[np.roll(is_new, -1)]
         self.review = heads >> 42
-        self.term = heads >> 20 & (1 << 22) - 1
-        #: The tokens at which the term is first and last seen.
-        self.first = first[self.review] + (heads & (1 << 20) - 1)
-        self.last = first[self.review] + (tails & (1 << 20) - 1)
+        self.term = (heads >> 20) % TERM_SPACE
+        #: The token at which the term is first seen.
+        self.first = first[self.review] + heads % (1 << 20)
+        last = first[self.review] + tails % (1 << 20)
+        self._sentence = batch.sentence_of_token[self.first]
+        self._in_one_sentence = self._sentence == batch.sentence_of_token[last]
 
-    @cached_property
-    def sentence(self) -> np.ndarray:
-        return self.batch.sentence_of_token[self.first]
-
-    @cached_property
-    def in_one_sentence(self) -> np.ndarray:
-        """True for the terms that a review loses when that sentence is deleted."""
-        return self.sentence == self.batch.sentence_of_token[self.last]
+    def sums(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each column's sum over each review's terms, and over those that only one sentence has."""
+        reviews, sentences = len(self.batch), len(self.batch.lengths)
+        # Terms that several sentences share go to one spare bin for each review.
+        bins = np.where(self._in_one_sentence, self._sentence, sentences + self.review)
+        sums = np.stack([np.bincount(bins, v, sentences + reviews) for v in values.T], 1)
+        own, shared = sums[:sentences], sums[sentences:]
+        return np.add.reduceat(own, self.batch.first_sentences) + shared, own

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from reviewcore.deception.detector import HIRED
 from reviewcore.deception.discrete import DiscreteScores
 from reviewcore.deception.features import CATEGORIES
 from reviewcore.text.vocabulary import NUMBER, Vocabulary
@@ -34,7 +35,7 @@ def explain(
     ]
     for kind, fake, genuine in zip(kinds.tolist(), *sides, strict=True):
         yield (
-            (_RESEMBLES[kind], *_sentences(*fake, "fakes")),
+            (_RESEMBLES[kind != HIRED], *_sentences(*fake, "fakes")),
             _sentences(*genuine, "customers' reviews"),
         )
 

@@ -4,6 +4,8 @@ import gzip
 import json
 import re
 import zlib
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -62,9 +64,13 @@ class Row:
     duplicate: bool = False
 
 
+def corpus_path(folder: Path, name: str) -> Path:
+    return folder / CORPORA[name].folder / f"{name}.jsonl.gz"
+
+
 def read_corpus(folder: Path, name: str) -> list[Row]:
     """Every row of one corpus, in file order."""
-    path = folder / CORPORA[name].folder / f"{name}.jsonl.gz"
+    path = corpus_path(folder, name)
     if not path.exists():
         raise InputError(f"{path} is missing. docs/training.md lists the corpora and their layout.")
     with gzip.open(path, "rt", encoding="utf-8") as lines:
@@ -72,10 +78,13 @@ def read_corpus(folder: Path, name: str) -> list[Row]:
 
 
 def read_corpora(folder: Path) -> list[Row]:
-    """The English rows of all corpora, once each. Near-copies of test rows are marked `copy`."""
+    """The English rows of the corpora that are there, once each, with copies of test rows marked."""
+    names = [name for name in CORPORA if corpus_path(folder, name).exists()]
+    if not names:
+        raise InputError(f"There is no corpus in {folder}. docs/training.md shows the layout.")
     rows = [
         row
-        for name in CORPORA
+        for name in names
         for row in read_corpus(folder, name)
         if row.language == "en" and not row.duplicate and row.review.text.strip()
     ]
@@ -137,3 +146,11 @@ def _row(name: str, record: dict[str, Any]) -> Row:
         fold=record.get("fold"),
         duplicate="duplicate_of" in record,
     )
+
+
+def by_corpus(rows: Sequence[Row]) -> dict[str, list[int]]:
+    """Where each corpus's rows are."""
+    places = defaultdict(list)
+    for i, row in enumerate(rows):
+        places[row.corpus].append(i)
+    return dict(places)

@@ -13,12 +13,12 @@ _MAX_PIECES = 256
 _BATCH = 16
 
 
-def teacher_vectors(texts: Sequence[str], device: torch.device) -> np.ndarray:
+def teacher_vectors(texts: Sequence[str], teacher: str, device: torch.device) -> np.ndarray:
     """One unit vector a text: the mean of MiniLM's token states."""
     from transformers import AutoModel, AutoTokenizer
 
-    tokenizer = AutoTokenizer.from_pretrained(TEACHER)
-    model = AutoModel.from_pretrained(TEACHER).to(device).eval()
+    tokenizer = AutoTokenizer.from_pretrained(teacher)
+    model = AutoModel.from_pretrained(teacher).to(device).eval()
     if fast_arithmetic(device):
         model.bfloat16()
     pieces = tokenizer(list(texts), truncation=True, max_length=_MAX_PIECES)["input_ids"]
