@@ -1,0 +1,124 @@
+"""Model-labelled sentences for the complaint detector, by docs/complaint-guidelines.md.
+
+`labels/<corpus>.tsv` has a row for each title or text that was read: its id, field and part, how
+it was drawn, and all its sentences as `start-end` or `start-end:category,category`. It holds no
+text. `made_up/*.txt` has one model-written sentence a line, with each complaint marked as
+`{category|phrase}`. In both, `!` after a category marks that complaint as serious.
+"""
+
+import csv
+import gzip
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple, cast
+
+from reviewcore.training.corpora import CORPORA
+
+Part = Literal["train", "test"]
+
+FOLDER = Path(__file__).parent
+LABELLED_CORPORA = ("vape_shop_reviews", "reddit_vaping_comments")
+MADE_UP = "made_up"
+
+_MARK = re.compile(r"\{([a-z_!,]+)\|([^{}]+)\}")
+
+
+class Complaint(NamedTuple):
+    category: str
+    serious: bool
+    #: The phrase that states it, as offsets into the sentence. Only made-up sentences have one.
+    phrase: tuple[int, int] | None = None
+
+
+class Origin(NamedTuple):
+    """Where a real sentence stands, and how its review or comment came to be read."""
+
+    id: str
+    field: str
+    start: int
+    end: int
+    drawn: str
+
+
+class Label(NamedTuple):
+    origin: Origin
+    part: Part
+    complaints: tuple[Complaint, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class LabelledSentence:
+    text: str
+    complaints: tuple[Complaint, ...]
+    part: Part
+    #: One of `LABELLED_CORPORA`, or `MADE_UP`.
+    source: str
+    #: The thread or review. Keep a group on one side of a tuning split.
+    group: str
+    origin: Origin | None = None
+
+    @property
+    def categories(self) -> frozenset[str]:
+        return frozenset(complaint.category for complaint in self.complaints)
+
+    @property
+    def serious(self) -> bool:
+        return any(complaint.serious for complaint in self.complaints)
+
+
+def read_labels(corpus: str) -> list[Label]:
+    """One corpus's labels, without their text."""
+    labels = []
+    with (FOLDER / "labels" / f"{corpus}.tsv").open(encoding="utf-8", newline="") as lines:
+        for row in csv.DictReader(lines, delimiter="\t"):
+            for sentence in row["model_labelled_sentences"].split():
+                span, _, tags = sentence.partition(":")
+                start, end = map(int, span.split("-"))
+                origin = Origin(row["id"], row["field"], start, end, row["drawn"])
+                labels.append(Label(origin, cast(Part, row["part"]), _complaints(tags)))
+    return labels
+
+
+def real_sentences(corpora: Path, part: Part) -> list[LabelledSentence]:
+    """One part's sentences, with their text taken from the folder of corpora."""
+    sentences = []
+    for corpus in LABELLED_CORPORA:
+        # A corpus `Row` has neither the title nor the thread, and both are needed here.
+        with gzip.open(corpora / CORPORA[corpus].folder / f"{corpus}.jsonl.gz") as lines:
+            records = {record["id"]: record for record in map(json.loads, lines)}
+        for origin, own_part, complaints in read_labels(corpus):
+            if own_part == part:
+                record = records[origin.id]
+                text = record[origin.field][origin.start : origin.end]
+                group = record.get("group", origin.id)
+                sentences.append(LabelledSentence(text, complaints, part, corpus, group, origin))
+    return sentences
+
+
+def made_up_sentences() -> list[LabelledSentence]:
+    """The model-written sentences. They are for training, never for measuring."""
+    return [
+        parse_marked(line, f"{path.stem}-{number}")
+        for path in sorted((FOLDER / MADE_UP).glob("*.txt"))
+        for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1)
+        if line and not line.startswith("#")
+    ]
+
+
+def parse_marked(line: str, group: str) -> LabelledSentence:
+    text, *marks = _MARK.split(line)
+    complaints: tuple[Complaint, ...] = ()
+    for tags, phrase, after in zip(marks[::3], marks[1::3], marks[2::3], strict=True):
+        complaints += _complaints(tags, (len(text), len(text) + len(phrase)))
+        text += phrase + after
+    return LabelledSentence(text, complaints, "train", MADE_UP, group)
+
+
+def _complaints(tags: str, phrase: tuple[int, int] | None = None) -> tuple[Complaint, ...]:
+    return tuple(
+        Complaint(tag.removesuffix("!"), tag.endswith("!"), phrase)
+        for tag in tags.split(",")
+        if tag
+    )
