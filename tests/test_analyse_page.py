@@ -201,6 +201,18 @@ def test_missing_models_get_one_message_and_the_page_recovers(
     assert "Chance of a fake" in numbers(click(page, "Analyse"))
 
 
+def test_an_unexpected_failure_is_shown_without_its_details():
+    def failing_page():
+        from reviewcore.ui.server import show_error
+
+        assert show_error(KeyError("internals"))
+
+    page = AppTest.from_function(failing_page, default_timeout=120).run()
+    assert not page.exception
+    assert "could not finish" in page.error[0].value
+    assert "internals" not in page.error[0].value
+
+
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(some.text("<>&\"'{}/ab \n😀", max_size=30), some.sets(some.integers(0, 30), max_size=6))
 def test_highlighting_keeps_every_character_as_text(text, cuts):

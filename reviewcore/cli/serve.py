@@ -2,6 +2,7 @@
 
 import os
 import runpy
+import signal
 import socket
 import sys
 from pathlib import Path
@@ -54,6 +55,8 @@ def serve(
     if workspace is not None:
         os.environ[WORKSPACE_VARIABLE] = str(workspace.expanduser().resolve())
 
+    # Ctrl+C is how a server is meant to end. This runs once it has shut down.
+    signal.signal(signal.SIGINT, lambda *_: sys.exit(0))
     sys.argv = ["streamlit", "run", str(_entry_script()), *flags]
     runpy.run_module("streamlit", run_name="__main__")
 

@@ -85,7 +85,7 @@ def aspect_figure(aspects: Mapping[str, AspectScore], scale: Scale) -> go.Figure
 def aspect_chart(aspects: Mapping[str, AspectScore], scale: Scale, *, key: str) -> None:
     theme.show_chart(
         aspect_figure(aspects, scale),
-        height=70 + 40 * len(aspects),
+        height=90 + 38 * len(aspects),
         key=key,
         alt="Aspect scores. " + ". ".join(describe(*item) for item in aspects.items()),
     )
