@@ -21,9 +21,10 @@ _PARTS_OF_SPEECH = {
     "words such as would and could": "MD",
     "articles": "DT",
     "prepositions": "IN TO",
+    "names and unknown words": "NNP",
     "conjunctions": "CC",
     "pronouns": "PRP PRP$",
-    "names, misspellings and unusual words": "NNP FW",
+    "slang and misspellings": "FW",
 }
 _RARITY = {"everyday words": (3, 300), "common words": (300, 2_000), "rare words": (6_000, None)}
 # These count a review's distinct terms, not its tokens.
@@ -37,10 +38,11 @@ _RATE_SMOOTHING = 25
 def category_table(vocabulary: Vocabulary) -> np.ndarray:
     """Whether each word is in each of the CATEGORIES that count tokens."""
     rank = np.arange(len(vocabulary))
+    tags_of_words = np.where(vocabulary.is_name, "NNP", vocabulary.tags)
     return np.column_stack(
         [
             vocabulary.membership(WORD_CLASSES.values()),
-            *(vocabulary.tagged(*tags.split()) for tags in _PARTS_OF_SPEECH.values()),
+            *(np.isin(tags_of_words, tags.split()) for tags in _PARTS_OF_SPEECH.values()),
             *(np.isin(rank, rank[first:last]) for first, last in _RARITY.values()),
         ]
     ).astype(np.float32)

@@ -1,6 +1,7 @@
 """Plain sentences on why a review looks fake or genuine, read off the detector's own weights."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -25,22 +26,19 @@ def explain(
     terms = scores.terms
     pushes = scores.term_pushes[np.arange(len(terms.review)), kinds[terms.review]]
     categories = scores.excess * category_weights.T[kinds]
-    sides = [
-        zip(
+    fake, genuine = (
+        map(
+            partial(_sentences, side),
             _phrases(scores, sign * pushes, vocabulary),
             _habits(scores, sign * categories),
-            strict=True,
         )
-        for sign in (1, -1)
-    ]
-    for kind, fake, genuine in zip(kinds.tolist(), *sides, strict=True):
-        yield (
-            (_RESEMBLES[kind != HIRED], *_sentences(*fake, "fakes")),
-            _sentences(*genuine, "customers' reviews"),
-        )
+        for sign, side in ((1, "fakes"), (-1, "customers' reviews"))
+    )
+    for kind, of_fake, of_genuine in zip(kinds.tolist(), fake, genuine, strict=True):
+        yield (_RESEMBLES[kind != HIRED], *of_fake), of_genuine
 
 
-def _sentences(phrases: list[str], habit: str | None, side: str) -> tuple[str, ...]:
+def _sentences(side: str, phrases: list[str], habit: str | None) -> tuple[str, ...]:
     sentences = []
     if phrases:
         quoted = ", ".join(f"“{phrase}”" for phrase in phrases)

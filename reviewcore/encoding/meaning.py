@@ -10,7 +10,7 @@ from reviewcore.text.batch import TokenBatch, starts
 
 TONE_SIZE = 8
 _TONE_WIDTH = 0.7
-_TONE_SHARE = 0.3
+_TONE_SHARE = 0.2
 
 
 class Meaning(nn.Module):

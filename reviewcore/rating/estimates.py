@@ -4,17 +4,23 @@ import numpy as np
 
 COVERAGE = 0.8
 
-# The median gives the least absolute error and the mean the least squared error. This weight
-# on the squared error keeps most of what each gains.
-_SQUARED_WEIGHT = 0.5
 
+def best_guess(probabilities: np.ndarray, levels: np.ndarray, weight: float) -> np.ndarray:
+    """For each row, the x with the least expected |x - y| + weight * (x - y)².
 
-def best_guess(probabilities: np.ndarray, levels: np.ndarray) -> np.ndarray:
-    """For each row, the x with the least expected |x - y| + weight * (x - y)²."""
+    The median gives the least absolute error and the mean the least squared error. A guess
+    between them keeps most of what each gains.
+    """
     below = probabilities.cumsum(1) - probabilities
     # Between two levels the loss is a parabola; these are its lowest points, which fall in turn.
-    lowest = (probabilities @ levels)[:, None] + (0.5 - below) / _SQUARED_WEIGHT
+    lowest = (probabilities @ levels)[:, None] + (0.5 - below) / weight
     return np.minimum(lowest, levels).max(1)
+
+
+def whole_stars(mean: np.ndarray, error: np.ndarray) -> np.ndarray:
+    """The probabilities of one to five stars, where a bell curve is rounded to the nearest."""
+    below = 1 / (1 + np.exp(1.8 * (mean[:, None] - np.arange(1.5, 5)) / error[:, None]))
+    return np.diff(below, prepend=0, append=1)
 
 
 def interval(probabilities: np.ndarray, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

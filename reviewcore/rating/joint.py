@@ -12,16 +12,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reviewcore.rating.estimates import best_guess, interval
+from reviewcore.rating.estimates import best_guess, interval, whole_stars
 from reviewcore.rating.ordinal import OrdinalNetwork
 
 _FOLDS = 5
 _MAX_FITTED = 40_000
-_MIN_FOR_NETWORK = 600
+_MIN_FOR_NETWORK = 200
 _CHUNK = 50_000
 # Each is the number of reviews at which a collection's own evidence counts for half.
 _SHRINK_LEVEL, _SHRINK_SCORES, _SHRINK_TEXT = 8.0, 25.0, 150.0
 _SHRINK_REVIEWER, _SHRINK_PRODUCT, _SHRINK_ERROR = 4.0, 15.0, 20.0
+_SQUARED_WEIGHT = 0.5
 _Z_80 = 1.2816
 
 
@@ -69,13 +70,17 @@ class JointModel:
             rows = np.flatnonzero(wanted)
             blocks = [network(self._inputs(rows[c], parts[c])) for c in _chunks(len(rows))]
             probabilities = np.concatenate(blocks)
-            score = best_guess(probabilities, network.levels)
+            score = best_guess(probabilities, network.levels, _SQUARED_WEIGHT)
             low, high = interval(probabilities, network.levels)
-            return Estimate(score, np.minimum(low, score), np.maximum(high, score))
-        misses = (scores[fitted] - taught.sum(1)) / self.prior_error[fitted]
-        factor = np.sqrt((misses @ misses + _SHRINK_ERROR) / (len(misses) + _SHRINK_ERROR))
-        score, reach = parts.sum(1).clip(1, 5), _Z_80 * factor * self.prior_error[wanted]
-        return Estimate(score, (score - reach).clip(1, 5), (score + reach).clip(1, 5))
+        else:
+            misses = (scores[fitted] - taught.sum(1)) / self.prior_error[fitted]
+            factor = np.sqrt((misses @ misses + _SHRINK_ERROR) / (len(misses) + _SHRINK_ERROR))
+            mean, error = parts.sum(1), factor * self.prior_error[wanted]
+            score = mean.clip(1, 5)
+            low, high = ((score + z * error).clip(1, 5) for z in (-_Z_80, _Z_80))
+            if (scores[fitted] % 1 == 0).all():
+                score = best_guess(whole_stars(mean, error), np.arange(1, 6), 2 * _SQUARED_WEIGHT)
+        return Estimate(score, np.minimum(low, score), np.maximum(high, score))
 
     def _linear(self, scores: np.ndarray, fitted: np.ndarray) -> np.ndarray:
         """b + c.x + d.s for every row; for the fitted rows, as if each had been left out."""

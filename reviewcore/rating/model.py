@@ -56,7 +56,7 @@ class RatingModel(nn.Module):
         by_mention = np.where(mentions > 0, said / np.maximum(mentions, 1), mean)
         estimates = np.where([name in self.taught for name in KNOWN_ASPECTS], aspects, by_mention)
         opinion = np.hstack([mean, deviation, presets, estimates, mentions > 0, state])
-        return best_guess(levels, LEVELS), opinion.astype(np.float16)
+        return best_guess(levels, LEVELS, weight=2), opinion.astype(np.float16)
 
     def save(self, folder: Path) -> None:
         config = {"sizes": self.sizes, "aspects": list(KNOWN_ASPECTS), "taught": self.taught}

@@ -8,7 +8,7 @@ from torch.nn import functional
 _MAX_LEVELS = 21
 _HIDDEN = 48
 _BATCH = 256
-_EPOCHS, _MIN_STEPS, _MAX_STEPS = 12, 60, 600
+_EPOCHS, _MIN_STEPS, _MAX_STEPS = 10, 30, 600
 _RATE = 0.01
 
 
@@ -29,10 +29,15 @@ class OrdinalNetwork:
         random = np.random.default_rng(0)
         width = inputs.shape[1]
         first = random.normal(0, width**-0.5, (_HIDDEN, width))
-        shapes = (_HIDDEN, (len(self.levels) + 2, _HIDDEN), len(self.levels) + 2)
+        outputs = len(self.levels) + 2
         self._weights = [
             torch.tensor(values, dtype=torch.float32, requires_grad=True)
-            for values in (first, *map(np.zeros, shapes))
+            for values in (
+                first,
+                np.zeros(_HIDDEN),
+                np.zeros((outputs, _HIDDEN)),
+                np.zeros(outputs),
+            )
         ]
         steps = int(np.clip(_EPOCHS * len(scores) // _BATCH, _MIN_STEPS, _MAX_STEPS))
         squares = [torch.zeros_like(weight) for weight in self._weights]

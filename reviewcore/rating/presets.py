@@ -34,13 +34,13 @@ KNOWN_ASPECTS = {
     "sweetness": ("", "sweet sweetness sweeter sugary sugar sweetener"),
     "durability": (
         "lasting, longevity",
-        "last lasts lasted lasting durable durability broke broken breaks died dies dead burnt "
-        "stopped wore worn",
+        "last lasts lasted lasting durable durability broke broken breaks died dies dead "
+        "burnt stopped wore worn",
     ),
     "value": (
         "value for money, price",
-        "value price prices priced pricey overpriced expensive cheap cheaper cost costs money worth "
-        "bargain deal affordable $ £ €",
+        "value price prices priced pricey overpriced expensive cheap cheaper cost costs money "
+        "worth bargain deal affordable $ £ €",
     ),
     "quality": (
         "build quality",
@@ -48,7 +48,8 @@ KNOWN_ASPECTS = {
     ),
     "ease of use": (
         "usability",
-        "easy easier easily simple difficult confusing intuitive instructions install setup assemble",
+        "easy easier easily simple difficult confusing intuitive instructions install setup "
+        "assemble",
     ),
     "rooms": ("room", "room rooms bed beds suite bathroom spacious cramped shower"),
     "cleanliness": (

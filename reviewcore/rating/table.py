@@ -34,7 +34,7 @@ class RatingTable:
 
     @property
     def shown(self) -> list[str]:
-        """The collection's own aspects and a chosen preset's; failing both, the likeliest preset's."""
+        """The collection's own aspects and a chosen preset's, or else the likeliest preset's."""
         if self.aspects and not self.preset:
             return list(self.aspects)
         likeliest = list(PRESETS)[self.opinions[:, PRESET_ODDS].sum(0, dtype=float).argmax()]

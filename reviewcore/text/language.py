@@ -42,7 +42,7 @@ class LanguageCheck:
             for table in (self._words, self._english)
         )
         foreign = english < _SURELY_ENGLISH * words
-        for i in np.flatnonzero(foreign):
+        for i in np.flatnonzero(foreign).tolist():
             sample = texts[i][:_SAMPLED_CHARACTERS].lower()
             if words[i] == 1 and sample.isascii():
                 foreign[i] = False

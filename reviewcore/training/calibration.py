@@ -13,10 +13,11 @@ from reviewcore.training.detection import fit_detector, raw_logits
 from reviewcore.training.examples import GENUINE, Examples
 
 _FOLDS = 4
-HIRED_SHARE = 0.6
+#: The share of fakes that is assumed to be by hired writers. The machine styles share the rest.
+HIRED_SHARE = 0.75
 # The flag threshold is the strictest that still catches this share of the benchmark's crowd
 # workers in unseen hotels, unless that would flag more customers than the cap.
-_WANTED_RECALL, _FALSE_ALARM_CAP = 0.80, 0.025
+_WANTED_RECALL, _FALSE_ALARM_CAP = 0.81, 0.025
 #: The share of customers at or above the threshold for `unsure`.
 _DOUBTED = 0.07
 # Fitting at a low share of fakes spends the three parameters on the range where flags are decided.

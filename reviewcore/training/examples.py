@@ -104,7 +104,7 @@ def encode(rows: Sequence[Row], encoder: Encoder, rating: RatingModel) -> Exampl
     texts = [row.review.text for row in rows]
     batch = tokenise(texts, encoder.vocabulary)
     english = np.flatnonzero(~LanguageCheck(encoder.vocabulary).foreign(texts, batch))
-    rows, batch = [rows[i] for i in english], batch.take(english)
+    rows, batch = [rows[i] for i in english.tolist()], batch.take(english)
     vectors, stars = [], []
     for part in np.array_split(np.arange(len(rows)), -(-len(rows) // _BATCH)):
         chunk = batch.take(part)

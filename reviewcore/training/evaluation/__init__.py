@@ -1,0 +1,1 @@
+"""Measuring the models, on rows that none of them has learnt from."""
