@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from reviewcore.encoding.recurrence import StackedGRU, Steps, inverse, like
+from reviewcore.encoding.recurrence import StackedGRU, Steps, inverse, like, recur
 from reviewcore.text.batch import TokenBatch
 
 
@@ -27,6 +27,8 @@ class SentenceEncoder(nn.Module):
         """One vector a sentence."""
         steps = Steps(batch.lengths)
         ids = batch.ids[np.stack([steps.forward, steps.forward, steps.backward])]
+        if not (self.training or torch.is_grad_enabled()):
+            return self._without_gradients(ids, steps, batch.lengths)
         words = functional.embedding(like(ids, self.words), self.words)
         if self.training and self.dropout:
             # One mask a sentence: as strong a regulariser as one a word, at a tenth of the draws.
@@ -44,3 +46,18 @@ class SentenceEncoder(nn.Module):
             mode="sum",
             per_sample_weights=like(weights, states),
         )
+
+    def _without_gradients(self, ids: np.ndarray, steps: Steps, lengths: np.ndarray) -> Tensor:
+        """The same vectors, with each distinct word projected once and no step's states kept."""
+        distinct, numbers = np.flatnonzero(np.bincount(ids[0])), np.zeros(len(self.words), int)
+        numbers[distinct] = np.arange(len(distinct))
+        words = self.words[like(distinct, self.words)]
+        projected = self.gru.project(words.expand(3, -1, -1)).flatten(0, 1)
+        rows = like(numbers[ids] + len(distinct) * np.arange(3)[:, None], words)
+        inputs = (functional.embedding(r, projected) for r in rows.split(steps.sizes.tolist(), 1))
+        last, sums = words.new_zeros(2, 3, len(lengths), self.gru.size)
+        for state in recur(self.gru.cell, inputs, self.gru.size):
+            last[:, : state.shape[1]] = state
+            sums[:, : state.shape[1]].add_(state)
+        vectors = last.addcdiv_(sums, like(lengths[steps.longest_first], words)[:, None].float())
+        return vectors.transpose(0, 1)[like(inverse(steps.longest_first), words)].flatten(1)

@@ -78,7 +78,7 @@ def read_corpus(folder: Path, name: str) -> list[Row]:
 
 
 def read_corpora(folder: Path) -> list[Row]:
-    """The English rows of the corpora that are there, once each, with copies of test rows marked."""
+    """The English rows of the corpora that are there, with copies of test rows marked."""
     names = [name for name in CORPORA if corpus_path(folder, name).exists()]
     if not names:
         raise InputError(f"There is no corpus in {folder}. docs/training.md shows the layout.")

@@ -28,7 +28,7 @@ class Decoders(nn.Module):
         size = encoder.words.shape[1]
         self.gru = StackedGRU(2, size, size)
         self.condition = uniform(2, encoder.size, 3 * size, fan=encoder.size)
-        # Both share one output matrix (Kiros et al., section 2.1), which starts as the CBOW vectors.
+        # Both share one output matrix, which starts as the CBOW vectors.
         self.output = nn.Parameter(encoder.words.detach() * 0.5)
         self.frequencies = frequencies / frequencies.sum()
 

@@ -39,6 +39,7 @@ class DetectorTrial:
     def __init__(
         self, analyzer: Analyzer, rows: Sequence[Row], scores: Sequence[TextScores]
     ) -> None:
+        authors = (row.generator or row.author.replace("_", " ") for row in rows)
         self.analyzer, self.policy = analyzer, analyzer.policy
         frame = pd.DataFrame(
             {
@@ -46,9 +47,7 @@ class DetectorTrial:
                 "scores": scores,
                 "corpus": [row.corpus for row in rows],
                 "domain": [row.domain for row in rows],
-                "source": [
-                    f"{row.corpus}, {row.generator or row.author.replace('_', ' ')}" for row in rows
-                ],
+                "source": [f"{row.corpus}, {by}" for row, by in zip(rows, authors, strict=True)],
                 "kind": [kind_of(row) for row in rows],
                 "rating": stars_of(rows).round(),
                 "evidence": [text.evidence for text in scores],
@@ -125,7 +124,8 @@ class DetectorTrial:
             ),
             table(
                 "Trivial edits",
-                "Equal numbers of customers', hired and machine reviews; only those that an edit alters count.",
+                "Equal numbers of customers', hired and machine reviews; "
+                "only those that an edit alters count.",
                 ["Edit", "Reviews", "Verdicts changed"],
                 [[name, len(changed), share(changed)] for name, changed in escapes.items()],
             ),
