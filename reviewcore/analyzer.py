@@ -4,15 +4,17 @@ import hashlib
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import compress, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 
+from reviewcore.complaints.finder import ComplaintFinder
+from reviewcore.deception.adaptation import Correction, Readings
 from reviewcore.deception.detector import Detector
-from reviewcore.deception.reasons import explain
+from reviewcore.deception.reasons import explain, with_labels
 from reviewcore.deception.survey import MIN_SURVEYED, Survey, familiarity, share_of_fakes
 from reviewcore.encoding.meaning import TONE_SIZE, with_tone
 from reviewcore.encoding.model import Encoder
@@ -22,12 +24,14 @@ from reviewcore.review import (
     MAX_REVIEW_CHARACTERS,
     MIN_ASSESSED_WORDS,
     Analysis,
+    Complaint,
     InputError,
     Obstacle,
     Review,
     Sentence,
     TextScores,
 )
+from reviewcore.shipped import ADAPTATION, shipped_models
 from reviewcore.spool import Chunk, Spool
 from reviewcore.text.batch import TokenBatch, masked, tokenise
 from reviewcore.text.language import LanguageCheck
@@ -40,21 +44,25 @@ _SURVEYED_VECTORS = 5_000
 _BATCH_CHARACTERS = 100_000
 
 
-def shipped_models() -> Path:
-    """A wheel carries the models inside the package; a checkout has them beside it."""
-    package = Path(__file__).parent
-    return package / "models" if (package / "models").is_dir() else package.parent / "models"
-
-
 class Analyzer:
     """Scores reviews. One instance may be shared between threads."""
 
-    def __init__(self, encoder: Encoder, rating: RatingModel, detector: Detector) -> None:
+    def __init__(
+        self,
+        encoder: Encoder,
+        rating: RatingModel,
+        detector: Detector,
+        finder: ComplaintFinder | None = None,
+    ) -> None:
+        """Without a `finder`, as while the other models are trained, complaints are None."""
+        self.finder = finder
         self.encoder, self.rating, self.detector = encoder, rating, detector
         self.policy = detector.policy
         #: Vectors may be compared only where this is the same.
         self.vector_version = _digest(encoder.digest, rating.digest)
-        self.version = _digest(self.vector_version, detector.digest)
+        self.version = _digest(
+            self.vector_version, detector.digest, finder.digest if finder else ""
+        )
         self._language = LanguageCheck(encoder.vocabulary)
 
     @classmethod
@@ -63,7 +71,12 @@ class Analyzer:
         folder = Path(folder or shipped_models())
         encoder = Encoder.load(folder / "encoder")
         rating = RatingModel.load(folder / "rating", encoder.vocabulary)
-        return cls(encoder, rating, Detector.load(folder / "deception", encoder))
+        detector = Detector.load(folder / "deception", encoder)
+        if (folder / ADAPTATION).exists():
+            detector.correction, detector.digest = Correction.load(
+                folder / ADAPTATION, detector.digest
+            )
+        return cls(encoder, rating, detector, ComplaintFinder.load(folder / "complaints", encoder))
 
     def analyze(
         self,
@@ -99,7 +112,17 @@ class Analyzer:
 
     def score_texts(self, reviews: Sequence[Review]) -> list[TextScores]:
         """The text stage. A review's scores depend on its own text alone."""
-        return [scores for texts in _batches(reviews) for scores in self._score(texts)]
+        return [scores for batch in _batches(reviews) for scores in self._score(batch)]
+
+    def readings(self, reviews: Sequence[Review]) -> Iterator[Readings]:
+        """What adaptation learns from, a batch at a time. Every review must be assessable."""
+        vocabulary = self.encoder.vocabulary
+        for batch in _batches(reviews):
+            seen = masked(tokenise((review.text for review in batch), vocabulary), vocabulary)
+            with torch.inference_mode():
+                thoughts = self.encoder.sentences(seen)
+                found = self.detector(seen, thoughts)
+            yield Readings.of(found.evidence, found.discrete.terms, thoughts.numpy(force=True))
 
     def survey(self, scores: Iterable[TextScores]) -> Survey | None:
         """The share of fakes in a collection, or in a random sample of it. None if it is tiny."""
@@ -136,20 +159,50 @@ class Analyzer:
             for review, text_scores in zip(chunk, scores, strict=True):
                 yield Analysis(review, text_scores, next(ratings), policy)
 
-    def _score(self, texts: list[str]) -> list[TextScores]:
+    def _score(self, reviews: list[Review]) -> list[TextScores]:
+        texts = [review.text for review in reviews]
         obstacles = [_obstacle(text) for text in texts]
         within = ["" if o == "too_long" else text for text, o in zip(texts, obstacles, strict=True)]
         batch = tokenise(within, self.encoder.vocabulary)
         foreign = self._language.foreign(within, batch)
         readable = (batch.counts > 0) & ~foreign
         rows = np.flatnonzero(readable)
-        read = self._read(batch.take(rows), [obstacles[i] for i in rows])
-        return [
+        read = self._read([texts[i] for i in rows], batch.take(rows), [obstacles[i] for i in rows])
+        scores = [
             next(read) if readable[i] else self._unread("not_english" if foreign[i] else obstacle)
             for i, obstacle in enumerate(obstacles)
         ]
+        for i, found in self._in_titles(reviews, scores):
+            own = scores[i]
+            if found or own.complaints is None:
+                complaints, mentions = _sorted((*found, *(own.complaints or ()), *own.mentions))
+                scores[i] = replace(own, complaints=complaints, mentions=mentions)
+        return scores
 
-    def _read(self, batch: TokenBatch, obstacles: list[Obstacle | None]) -> Iterator[TextScores]:
+    def _in_titles(
+        self, reviews: list[Review], scores: list[TextScores]
+    ) -> Iterator[tuple[int, tuple[Complaint, ...]]]:
+        """What each readable title states. A title is in the language of its text, if any."""
+        titled = {
+            i: review.title
+            for i, review in enumerate(reviews)
+            if review.title
+            and len(review.title) <= MAX_REVIEW_CHARACTERS
+            and scores[i].obstacle not in ("not_english", "too_long")
+        }
+        if not titled or not self.finder:
+            return
+        titles = list(titled.values())
+        batch = tokenise(titles, self.encoder.vocabulary)
+        alone = np.flatnonzero([scores[i].obstacle == "no_text" for i in titled])
+        readable = batch.counts > 0
+        readable[alone] &= ~self._language.foreign([titles[i] for i in alone], batch.take(alone))
+        found = self.finder.find(titles, batch, "title")
+        yield from compress(zip(titled, found, strict=True), readable)
+
+    def _read(
+        self, texts: list[str], batch: TokenBatch, obstacles: list[Obstacle | None]
+    ) -> Iterator[TextScores]:
         seen = masked(batch, self.encoder.vocabulary)
         with torch.inference_mode():
             thoughts = self.encoder.sentences(seen)
@@ -157,18 +210,21 @@ class Analyzer:
             meaning = self.encoder.meaning(batch, thoughts)
             vectors = with_tone(meaning, torch.from_numpy(stars)).half().numpy(force=True)
             found = self.detector(seen, thoughts)
+        stated = self.finder.find(texts, batch, "text", thoughts) if self.finder else None
         signs = explain(
             found.discrete,
             self.detector.discrete.array("category_weights"),
             self.detector.calibration.weighted(found.by_kind).argmax(1),
             self.encoder.vocabulary,
         )
+        signs = with_labels(signs, found)
         machine = self.detector.calibration.machine_evidence(found.by_kind)
         shares, effects = found.attention.astype(float).round(7), found.effect.round(4)
         sentences = map(Sentence, *batch.spans.T.tolist(), shares.tolist(), effects.tolist())
         for i, (obstacle, (fake, genuine)) in enumerate(zip(obstacles, signs, strict=True)):
             own = tuple(islice(sentences, batch.counts[i]))
-            rated = float(stars[i]), vectors[i], opinions[i]
+            complaints, mentions = _sorted(stated[i]) if stated else (None, ())
+            rated = float(stars[i]), vectors[i], opinions[i], complaints, mentions
             if obstacle:
                 plain = tuple(Sentence(s.start, s.end, None, None) for s in own)
                 yield TextScores(obstacle, None, None, plain, (), (), *rated)
@@ -191,17 +247,25 @@ def _obstacle(text: str) -> Obstacle | None:
     return "too_short" if words < MIN_ASSESSED_WORDS else None
 
 
-def _batches(reviews: Sequence[Review]) -> Iterator[list[str]]:
-    texts: list[str] = []
+def _sorted(found: tuple[Complaint, ...]) -> tuple[tuple[Complaint, ...], tuple[Complaint, ...]]:
+    """The complaints, serious ones first, and apart from them the mentions."""
+    if not found:
+        return (), ()
+    complaints = sorted((c for c in found if c.kind != "mention"), key=lambda c: not c.serious)
+    return tuple(complaints), tuple(c for c in found if c.kind == "mention")
+
+
+def _batches(reviews: Sequence[Review]) -> Iterator[list[Review]]:
+    batch: list[Review] = []
     size = 0
     for review in reviews:
-        texts.append(review.text)
-        size += len(review.text) + 1
+        batch.append(review)
+        size += len(review.text) + len(review.title or "") + 1
         if size >= _BATCH_CHARACTERS:
-            yield texts
-            texts, size = [], 0
-    if texts:
-        yield texts
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def _as_reviews(reviews: Any) -> Iterator[Review]:

@@ -20,6 +20,9 @@ STARS: Scale = (1, 5)
 
 Verdict = Literal["flag", "unsure", "clear", "not_assessed"]
 Label = Literal["fake", "genuine"]
+Field = Literal["title", "text"]
+#: A `mention` is listed for the reader but is no complaint, and enters no count of harm.
+Kind = Literal["health", "product", "mention"]
 Obstacle = Literal["no_text", "too_short", "too_long", "not_english"]
 
 OBSTACLES: Mapping[Obstacle, str] = {
@@ -73,6 +76,21 @@ class Sentence(NamedTuple):
     effect: float | None
 
 
+class Complaint(NamedTuple):
+    """A report of harm or of a fault, stated by `[start:end]` of the review's title or text."""
+
+    kind: Kind
+    #: A key of `reviewcore.complaints.categories.CATEGORIES`, or a user's own category.
+    category: str
+    serious: bool
+    field: Field
+    start: int
+    end: int
+
+    def quote(self, review: Review) -> str:
+        return getattr(review, self.field)[self.start : self.end]
+
+
 @dataclass(frozen=True, slots=True)
 class TextScores:
     """What one review's text shows, whatever the collection and the base rate. Worth storing."""
@@ -93,6 +111,10 @@ class TextScores:
     vector: np.ndarray = field(compare=False, repr=False)
     #: What the collection stage needs from the text; opaque to everything else. float16.
     opinion: np.ndarray = field(compare=False, repr=False)
+    #: Serious ones first, then in reading order. None where the review could not be read.
+    complaints: tuple[Complaint, ...] | None = None
+    #: Each casual "I'm hooked".
+    mentions: tuple[Complaint, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -211,9 +233,17 @@ class Analysis:
     def aspects(self) -> Mapping[str, AspectScore]:
         return self.ratings.aspects
 
+    @property
+    def complaints(self) -> tuple[Complaint, ...] | None:
+        return self.scores.complaints
+
+    @property
+    def mentions(self) -> tuple[Complaint, ...]:
+        return self.scores.mentions
+
     def to_dict(self) -> dict[str, Any]:
         """The line that `reviewcore score` prints."""
-        deception, machine = self.deception, self.machine_written
+        deception, machine, complaints = self.deception, self.machine_written, self.complaints
         return {
             "id": self.id,
             "deception": None if deception is None else round(deception, 6),
@@ -224,4 +254,6 @@ class Analysis:
             "text_rating": self.text_rating,
             "predicted_rating": self.predicted_rating,
             "aspects": {name: aspect.to_dict() for name, aspect in self.aspects.items()},
+            "complaints": None if complaints is None else [c._asdict() for c in complaints],
+            "mentions": [mention._asdict() for mention in self.mentions],
         }

@@ -46,13 +46,15 @@ def read(source: Source) -> None:
 
 
 def _score_row(analysis: Analysis) -> tuple[object, ...]:
-    review, chance = analysis.review, analysis.deception
+    review, chance, complaints = analysis.review, analysis.deception, analysis.complaints
+    named = (complaint.category + "!" * complaint.serious for complaint in complaints or ())
     return (
         review.id,
         VERDICT_WORDS[analysis.verdict],
         None if chance is None else f"{chance:6.1%}",
         _rating(review.rating, review),
         _rating(analysis.predicted_rating, review),
+        None if complaints is None else " ".join(dict.fromkeys(named)),
         review.text,
     )
 
@@ -80,7 +82,7 @@ def score(
     preset: PresetFlag = None,
     models: ModelsFlag = None,
 ) -> None:
-    """Give each review a chance of being fake, a rating and aspects."""
+    """Give each review a chance of being fake, a rating, aspects and complaints."""
     from reviewcore.writing import analysis_row, format_of, write_rows
 
     flat = output is not None and format_of(output) != "jsonl"
@@ -111,7 +113,8 @@ def score(
                     "fake": 6,
                     "given": 6,
                     "predicted": 9,
-                    "text": 20,
+                    "complaints": 12,
+                    "text": 12,
                 },
                 as_rows=lambda analysis: [_score_row(analysis)],
             )

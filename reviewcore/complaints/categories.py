@@ -1,10 +1,9 @@
 """What a complaint can be about. docs/complaint-guidelines.md draws the lines between them."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-#: A `mention` is listed for the reader but is no complaint, and enters no count of harm.
-Kind = Literal["health", "product", "mention"]
+from reviewcore.review import Kind
 
 
 class Category(NamedTuple):

@@ -18,6 +18,7 @@ SCORE_COLUMNS = (
     "text_rating",
     "predicted_rating",
     "complaints",
+    "mentions",
 )
 #: In a flat export each aspect has columns such as "throat hit: score".
 ASPECT_COLUMN = re.compile(r"(.+): (score|source|low|high|mentioned|scale)", re.DOTALL)

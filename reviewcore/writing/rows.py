@@ -12,7 +12,7 @@ from reviewcore.reading.exported import (
     REVIEW_COLUMNS,
     SCORE_COLUMNS,
 )
-from reviewcore.review import Analysis, Review, Scale
+from reviewcore.review import Analysis, Complaint, Review, Scale
 
 _RESERVED = frozenset(REVIEW_COLUMNS + OPTIONAL_COLUMNS + SCORE_COLUMNS)
 
@@ -56,6 +56,8 @@ def analysis_row(analysis: Analysis, flat: bool = False) -> dict[str, Any]:
         row["rating_scale"] = _in_words(review.rating_scale)
         row["reasons"] = "\n".join(analysis.reasons)
         row["strongest_sentence"] = _strongest_sentence(analysis)
+        row["complaints"] = _quoted(analysis.complaints, review)
+        row["mentions"] = _quoted(analysis.mentions, review)
         for name, parts in row.pop("aspects").items():
             for part in ("score", "source", "low", "high"):
                 row[f"{name}: {part}"] = parts.get(part)
@@ -81,6 +83,15 @@ def _strongest_sentence(analysis: Analysis) -> str | None:
     if best is None or (best.effect or 0) <= 0:
         return None
     return analysis.review.text[best.start : best.end]
+
+
+def _quoted(complaints: tuple[Complaint, ...] | None, review: Review) -> str:
+    """A line for each. An empty cell must not stand both for none and for not assessed."""
+    if complaints is None:
+        return "not assessed"
+    return "\n".join(
+        f"{c.category}{' (serious)' * c.serious}: {c.quote(review)}" for c in complaints
+    )
 
 
 def _free_name(name: str, row: Mapping[str, Any]) -> str:

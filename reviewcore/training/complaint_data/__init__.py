@@ -10,17 +10,19 @@ import csv
 import gzip
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, NamedTuple, cast
 
-from reviewcore.training.corpora import CORPORA
+from reviewcore.training.corpora import corpus_path
 
 Part = Literal["train", "test"]
 
 FOLDER = Path(__file__).parent
 LABELLED_CORPORA = ("vape_shop_reviews", "reddit_vaping_comments")
 MADE_UP = "made_up"
+#: How a sentence was drawn that an earlier detector took for a possible complaint.
+MINED = "mined"
 
 _MARK = re.compile(r"\{([a-z_!,]+)\|([^{}]+)\}")
 
@@ -82,16 +84,18 @@ def read_labels(corpus: str) -> list[Label]:
 
 
 def real_sentences(corpora: Path, part: Part) -> list[LabelledSentence]:
-    """One part's sentences, with their text taken from the folder of corpora."""
+    """One part's sentences, with their text taken from the folder of corpora, where it is there."""
     sentences = []
     for corpus in LABELLED_CORPORA:
+        if not corpus_path(corpora, corpus).exists():
+            continue
         # A corpus `Row` has neither the title nor the thread, and both are needed here.
-        with gzip.open(corpora / CORPORA[corpus].folder / f"{corpus}.jsonl.gz") as lines:
+        with gzip.open(corpus_path(corpora, corpus)) as lines:
             records = {record["id"]: record for record in map(json.loads, lines)}
         for origin, own_part, complaints in read_labels(corpus):
-            if own_part == part:
-                record = records[origin.id]
-                text = record[origin.field][origin.start : origin.end]
+            record = records.get(origin.id, {})
+            text = (record.get(origin.field) or "")[origin.start : origin.end]
+            if own_part == part and text.strip():
                 group = record.get("group", origin.id)
                 sentences.append(LabelledSentence(text, complaints, part, corpus, group, origin))
     return sentences
@@ -99,9 +103,17 @@ def real_sentences(corpora: Path, part: Part) -> list[LabelledSentence]:
 
 def made_up_sentences() -> list[LabelledSentence]:
     """The model-written sentences. They are for training, never for measuring."""
+    return [s for path in sorted((FOLDER / MADE_UP).glob("*.txt")) for s in _marked(path)]
+
+
+def probe_sentences() -> list[LabelledSentence]:
+    """Model-written sentences that are kept out of training."""
+    return [replace(sentence, part="test") for sentence in _marked(FOLDER / "probes.txt")]
+
+
+def _marked(path: Path) -> list[LabelledSentence]:
     return [
         parse_marked(line, f"{path.stem}-{number}")
-        for path in sorted((FOLDER / MADE_UP).glob("*.txt"))
         for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1)
         if line and not line.startswith("#")
     ]

@@ -1,0 +1,134 @@
+"""From the one pass to complaints, each with the words that state it."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from reviewcore.complaints.categories import CATEGORIES
+from reviewcore.complaints.lexicon import Lexicon
+from reviewcore.complaints.network import Reader, Screen
+from reviewcore.complaints.outputs import LISTED, OUTPUTS, SERIOUS
+from reviewcore.complaints.phrases import best_phrase
+from reviewcore.encoding.model import Encoder
+from reviewcore.encoding.weights import read_model, write_model
+from reviewcore.review import Complaint, Field
+from reviewcore.text.batch import TokenBatch, masked
+from reviewcore.text.tokens import TOKEN
+
+_MEMBERS = [
+    np.array([i for i, category in enumerate(CATEGORIES.values()) if category.kind == kind])
+    for kind in ("health", "product", "mention")
+]
+_ALWAYS_SERIOUS = ("seizure",)
+#: Given that a sentence has a complaint, the chance from which a category or `serious` holds.
+_LIKELY = 0.4
+
+
+class ComplaintFinder(nn.Module):
+    """A word's vector is its general meaning, then what it says about complaints."""
+
+    words: Tensor
+
+    def __init__(
+        self, encoder: Encoder, lexicon: Lexicon, meaning_size: int, cue_size: int, state_size: int
+    ) -> None:
+        super().__init__()
+        # In a tuple, the encoder is not taken for a part of this model.
+        self._encoder = (encoder,)
+        self.lexicon, self.sizes = lexicon, [meaning_size, cue_size, state_size]
+        self.screen = Screen(meaning_size + cue_size)
+        self.reader = Reader(meaning_size + cue_size, encoder.sentences.size, state_size)
+        #: The log-odds that pass the screen, and the chances that list health, product, hooked.
+        self.screen_at, self.thresholds = -np.inf, [0.5] * len(LISTED)
+        self.digest = ""
+
+    def set_words(self, words: Tensor) -> None:
+        self.words = words.detach()
+        self._cues = self.screen.cues(self.words).detach()
+
+    @property
+    def meanings(self) -> np.ndarray:
+        return self.words[:, : self.sizes[0]].numpy()
+
+    def save(self, folder: Path) -> None:
+        config = {
+            "sizes": self.sizes,
+            "screen_at": self.screen_at,
+            "thresholds": self.thresholds,
+            "added": self.lexicon.added,
+            "telling": self.lexicon.telling,
+        }
+        write_model(folder, config, self.state_dict() | {"words": self.words})
+
+    @classmethod
+    def load(cls, folder: Path, encoder: Encoder) -> "ComplaintFinder":
+        with read_model(folder) as stored:
+            config, tensors = stored.config, stored.tensors
+            lexicon = Lexicon(encoder.vocabulary, config["added"], config["telling"])
+            words = tensors.pop("words") * tensors.pop("scales")
+            if len(words) != len(lexicon):
+                raise ValueError("made for another encoder")
+            finder = cls(encoder, lexicon, *config["sizes"])
+            finder.load_state_dict(tensors)
+            finder.set_words(words)
+            finder.screen_at, finder.thresholds = config["screen_at"], config["thresholds"]
+            finder.digest = stored.digest
+            return finder.eval()
+
+    def screened(self, own: TokenBatch) -> np.ndarray:
+        """The screen's log-odds for each sentence of a batch that the lexicon has reread."""
+        with torch.inference_mode():
+            return self.screen(self._cues, own.ids, own.first_tokens).numpy()
+
+    def find(
+        self, texts: Sequence[str], batch: TokenBatch, field: Field, thoughts: Tensor | None = None
+    ) -> list[tuple[Complaint, ...]]:
+        """Each text's complaints and mentions, in order.
+
+        Without `thoughts`, only the sentences that pass the screen are encoded.
+        """
+        found: list[tuple[Complaint, ...]] = [()] * len(texts)
+        own = self.lexicon.reread(texts, batch)
+        passed = np.flatnonzero(self.screened(own) >= self.screen_at)
+        if not len(passed):
+            return found
+        alone = np.ones_like(passed)
+        read = own.regroup(passed, alone)
+        with torch.inference_mode():
+            if thoughts is None:
+                (encoder,) = self._encoder
+                chosen = encoder.sentences(masked(batch.regroup(passed, alone), encoder.vocabulary))
+            else:
+                chosen = thoughts[passed]
+            odds, marks = self.reader(self.words[read.ids], read.lengths, chosen)
+        chances = odds.sigmoid().numpy()
+        for i in np.flatnonzero((chances[:, LISTED] >= self.thresholds).any(1)):
+            review, first = batch.review_of_sentence[passed[i]], read.first_tokens[i]
+            text, own_marks = texts[review], marks[first : first + read.lengths[i]].numpy()
+            tokens = list(TOKEN.finditer(text, *read.spans[i].tolist()))
+            columns = list(self._categories(chances[i]))
+            phrases = [best_phrase(tokens, own_marks[:, column]) for column in columns]
+            gravity = np.array([own_marks[a:b, SERIOUS].mean() for a, b in phrases])
+            grave = (chances[i, SERIOUS] >= _LIKELY) & (gravity >= min(0, gravity.max()))
+            stated = []
+            for column, (a, b), serious in zip(columns, phrases, grave.tolist(), strict=True):
+                key, kind, *_ = CATEGORIES[OUTPUTS[column]]
+                serious = (serious and kind != "mention") or key in _ALWAYS_SERIOUS
+                stated.append(
+                    Complaint(kind, key, serious, field, tokens[a].start(), tokens[b - 1].end())
+                )
+            found[review] += tuple(sorted(stated, key=lambda complaint: complaint.start))
+        return found
+
+    def _categories(self, chances: np.ndarray) -> Iterator[int]:
+        """For each kind that the sentence has: its likeliest category, and any other likely one."""
+        listed = chances[LISTED] >= self.thresholds
+        # Real dependence is not also a casual "hooked".
+        listed[-1] &= not (listed[0] and chances[OUTPUTS.index("dependence")] >= _LIKELY)
+        for members, kind_listed in zip(_MEMBERS, listed, strict=True):
+            if kind_listed:
+                own = chances[members]
+                yield from members[own >= min(_LIKELY, own.max())].tolist()

@@ -1,0 +1,79 @@
+"""From labelled sentences, through a teacher, to the small network that ships."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from reviewcore.complaints.finder import ComplaintFinder
+from reviewcore.encoding.model import Encoder
+from reviewcore.training.complaints.material import Material, truth_of
+from reviewcore.training.complaints.student import lessons, train_finder
+from reviewcore.training.complaints.teacher import Teacher
+from reviewcore.training.complaints.words import missing_words, word_facts
+from reviewcore.training.stages import Settings
+
+_MEDICAL_WORD_COUNT = 5
+
+
+class Effort(NamedTuple):
+    teacher_passes: int = 3
+    easy_share: float = 0.3
+    plentiful_per_pass: int = 2_800
+    student_passes: int = 4
+    #: How often the student reads a core sentence in each pass.
+    core_repeats: int = 3
+
+
+def distil(
+    material: Material,
+    encoder: Encoder,
+    settings: Settings,
+    effort: Effort,
+    work: Path,
+    device: torch.device,
+) -> ComplaintFinder:
+    """Each step keeps its result in `work`, so that a stopped run resumes."""
+    seed = settings.seed
+    work.mkdir(parents=True, exist_ok=True)
+    labelled = [*material.core, *material.easy, *material.plentiful]
+    texts, truth = [sentence.text for sentence in labelled], truth_of(labelled)
+    core, easy, plentiful = np.split(
+        np.arange(len(labelled)), np.cumsum([len(material.core), len(material.easy)])
+    )
+    lists = (texts[: len(core)], 1), ([*texts, *material.unlabelled], 3)
+    found = [
+        missing_words(encoder, *own) for own in (*lists, (material.medical, _MEDICAL_WORD_COUNT))
+    ]
+    added = list(dict.fromkeys(word for own in found for word in own))
+    words = [*encoder.vocabulary.words, *added]
+
+    random = np.random.default_rng(seed)
+    samples = [
+        random.permutation(rows)[:size]
+        for _ in range(effort.teacher_passes)
+        for rows, size in (
+            (core, len(core)),
+            (easy, round(len(easy) * effort.easy_share)),
+            (plentiful, effort.plentiful_per_pass),
+        )
+    ]
+    kept = work / "taught.npz"
+    if not kept.exists():
+        torch.manual_seed(seed)
+        teacher = Teacher(settings.teacher).to(device)
+        _, general = teacher.read(words)
+        teacher.learn(texts, truth, np.concatenate(samples), seed, work / "teacher.safetensors")
+        alone, vectors = teacher.read(words)
+        guessed, _ = teacher.read(material.unlabelled)
+        np.savez(work / "part.npz", general=general, alone=alone, vectors=vectors, guessed=guessed)
+        (work / "part.npz").replace(kept)
+    with np.load(kept) as told:
+        facts = word_facts(encoder, added, told["general"], told["vectors"], told["alone"])
+        truth = np.vstack([truth, told["guessed"]])
+
+    taught = lessons(encoder, facts.lexicon, [*texts, *material.unlabelled], truth, labelled)
+    one_pass = np.concatenate([np.arange(len(truth)), np.tile(core, effort.core_repeats - 1)])
+    drawn = np.tile(one_pass, effort.student_passes)
+    return train_finder(encoder, facts, taught, drawn, seed, work / "student.safetensors")
