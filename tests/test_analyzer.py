@@ -184,9 +184,9 @@ def test_the_share_of_fakes_follows_the_collection(analyzer):
 def test_a_collection_on_a_strange_subject_is_called_unfamiliar(analyzer, sample):
     strange = [
         "The tribunal held that the appellant had no standing under section four of the statute.",
-        "Dividing the polynomial by its derivative leaves a remainder of lower degree in every field.",
-        "The committee voted to raise interest rates as inflation remained above the official target.",
-        "Rebel troops crossed the northern border at dawn and the government declared an emergency.",
+        "Dividing the polynomial by its derivative leaves a remainder of lower degree.",
+        "The committee voted to raise interest rates as inflation stayed above target.",
+        "Rebel troops crossed the northern border at dawn and an emergency was declared.",
     ]
     assert analyzer.survey(analyzer.score_texts([Review(text) for text in strange * 5])).unfamiliar
     assert not analyzer.survey(analyzer.score_texts(sample)).unfamiliar

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from reviewcore.training.corpora import CORPORA, NONE_STATED
+from reviewcore.training.corpora import CORPORA
 from reviewcore.training.evaluation.tables import markdown, table
 
 _TERMS = (
@@ -56,20 +56,21 @@ DECEPTION = {
 
 
 def write_card(
-    folder: Path, card: Mapping[str, str], corpora: Sequence[str], metrics: dict[str, Any]
+    folder: Path,
+    card: Mapping[str, Any],
+    corpora: Sequence[str],
+    note: str,
+    metrics: dict[str, Any],
 ) -> None:
     """Writes `metrics.json`, which the dashboard reads, and the same as `README.md`."""
     sources = [[name, CORPORA[name].credit, CORPORA[name].licence] for name in corpora]
-    data = table("Corpora", "", ["Corpus", "Collected or labelled by", "Licence"], sources)
-    terms = (
-        _TERMS if any(NONE_STATED in licence or "NC" in licence for *_, licence in sources) else ""
-    )
-    metrics = {
+    data = table("Corpora", note, ["Corpus", "Collected or labelled by", "Licence"], sources)
+    metrics = metrics | {
         "about": card["about"],
         "limits": card["limits"],
         "data": data,
-        "terms": terms,
-    } | metrics
+        "terms": _TERMS,
+    }
     (folder / "metrics.json").write_text(json.dumps(metrics), encoding="utf-8")
     parts = [
         f"# The {folder.name} model",
@@ -80,8 +81,8 @@ def write_card(
         "Written by `reviewcore train`, from test rows that no model learnt from.",
         *(markdown(shown) for shown in metrics["tables"] if shown["rows"]),
         "## Data and licences",
-        markdown(data),
-        terms,
+        markdown(data) if sources else note,
+        _TERMS,
     ]
-    wrapped = (part if part.startswith("#") else textwrap.fill(part, 100) for part in parts if part)
+    wrapped = (part if part.startswith("#") else textwrap.fill(part, 100) for part in parts)
     (folder / "README.md").write_text("\n\n".join(wrapped) + "\n", encoding="utf-8")

@@ -1,4 +1,4 @@
-"""`reviewcore train`: every shipped model from a folder of corpora."""
+"""The order in which the models are built."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -7,7 +7,9 @@ from reviewcore.analyzer import Analyzer
 from reviewcore.encoding.model import Encoder
 from reviewcore.rating.model import RatingModel
 from reviewcore.review import InputError
+from reviewcore.training.behaviour import train_behaviour
 from reviewcore.training.calibration import calibrated_detector
+from reviewcore.training.complaints import train_complaints
 from reviewcore.training.corpora import Row
 from reviewcore.training.examples import Examples, assessable, encode, written_rows
 from reviewcore.training.priors import fit_priors
@@ -31,6 +33,8 @@ class Recipe:
         steps: dict[str, Callable[[], None]] = {
             "encoder": self._encoder,
             "deception": self._detector,
+            "complaints": self._complaints,
+            "behaviour": self._behaviour,
             "priors": self._priors,
         }
         for name, step in steps.items():
@@ -62,6 +66,12 @@ class Recipe:
         calibrated_detector(self.encoder, self.examples, steps, seed).save(
             self.folder / "deception"
         )
+
+    def _complaints(self) -> None:
+        train_complaints(self.stages, self.encoder, self.folder / "complaints")
+
+    def _behaviour(self) -> None:
+        train_behaviour(self.stages.corpora, self.folder / "behaviour", self.settings.seed)
 
     def _priors(self) -> None:
         """What is fitted on the finished models' own outputs."""

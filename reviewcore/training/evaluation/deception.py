@@ -98,7 +98,7 @@ class DetectorTrial:
             self._by_length(),
             table(
                 "Calibration",
-                f"Test rows reweighted to {self.policy.base_rate:.0%} fakes; 15 bins of equal weight.",
+                f"Test rows reweighted to {self.policy.base_rate:.0%} fakes, in 15 equal bins.",
                 [
                     "Expected calibration error",
                     "Brier score",
