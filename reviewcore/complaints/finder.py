@@ -68,7 +68,7 @@ class ComplaintFinder(nn.Module):
         with read_model(folder) as stored:
             config, tensors = stored.config, stored.tensors
             lexicon = Lexicon(encoder.vocabulary, config["added"], config["telling"])
-            words = tensors.pop("words") * tensors.pop("scales")
+            words = tensors.pop("words")
             if len(words) != len(lexicon):
                 raise ValueError("made for another encoder")
             finder = cls(encoder, lexicon, *config["sizes"])
