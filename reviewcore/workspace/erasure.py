@@ -1,0 +1,171 @@
+"""Erasing a reviewer or deleting a collection, down to the bytes on the disk."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import secrets
+from collections.abc import Callable
+from contextlib import closing
+
+from reviewcore.review import InputError, Review
+from reviewcore.workspace import jobs, log
+from reviewcore.workspace.contents import has_telling_text, plain, storable, to_review
+from reviewcore.workspace.database import (
+    AMONG,
+    Database,
+    Scope,
+    Sql,
+    StorageError,
+    column,
+    listed,
+    scalar,
+    setting,
+    store_setting,
+)
+
+_EVERYWHERE = 0
+_NAME_REMOVED = "[erased]"
+
+
+def _mark(key: str, *parts: object) -> bytes:
+    data = "\x1f".join(map(str, parts)).encode(errors="replace")
+    return hashlib.blake2b(data, key=key.encode(), digest_size=16).digest()
+
+
+def erased_test(sql: Sql, collection: int) -> Callable[[Review], bool]:
+    """Tells whether a review that is arriving in this collection is an erased reviewer's."""
+    marks = {mark for (mark,) in sql.execute("SELECT mark FROM erased")}
+    key = setting(sql, "erasure_key")
+
+    def is_erased(review: Review) -> bool:
+        who, words = review.reviewer or "", plain(review.text)
+        # The words too, for another collection, or a file read without its reviewer column.
+        tests = ("reviewer", _EVERYWHERE, who), ("reviewer", collection, who), ("text", who, words)
+        return any(_mark(key, *parts) in marks for parts in tests)
+
+    return is_erased if marks else lambda _: False
+
+
+def _written_by(sql: Sql, reviewer: str, only: Scope | None) -> list[int]:
+    """Under this name now, or in an earlier version."""
+    return column(
+        sql,
+        "SELECT id FROM reviews WHERE id IN (SELECT r.id FROM collections c CROSS JOIN reviews r"
+        " ON r.collection = c.id AND r.reviewer = ?1 UNION SELECT review FROM earlier"
+        " WHERE reviewer = ?1) AND +collection = coalesce(?2, collection)",
+        *(storable(reviewer), only and only.id),
+    )
+
+
+def reviews_to_erase(db: Database, reviewer: str) -> dict[str, int]:
+    """How many reviews `erase_reviewer` would erase in each collection, for confirmation."""
+    with db.read() as sql:
+        query = (
+            "SELECT c.name, count(*) FROM reviews r JOIN collections c ON c.id = r.collection"
+            f" WHERE r.id {AMONG} GROUP BY c.id"
+        )
+        return dict(sql.execute(query, [listed(_written_by(sql, reviewer, None))]))
+
+
+def erase_reviewer(
+    db: Database, reviewer: str, *, only: Scope | None = None, by: str = log.LOCAL_USER
+) -> int:
+    """Erases a reviewer's reviews for good, keeps them out of later imports, and counts them.
+
+    Give `only` where the same name is another person in another collection.
+    """
+    with db.lock("contents"):
+        with db.write() as sql:
+            numbers = _written_by(sql, reviewer, only)
+            if not numbers:
+                raise InputError("No stored review is by that reviewer. Check the exact spelling.")
+            these = listed(numbers)
+            _remember(sql, reviewer, only.id if only else _EVERYWHERE, these)
+            _clear_notes(sql, reviewer, these)
+            query = f"SELECT DISTINCT collection FROM reviews WHERE id {AMONG}"
+            for collection in column(sql, query, these):
+                jobs.request(sql, collection)
+            sql.execute(f"DELETE FROM reviews WHERE id {AMONG}", [these])
+            log.append(sql, by, "erase", only.id if only else None, count=len(numbers))
+            store_setting(sql, "scrub_due", True)
+        scrub(db)
+    return len(numbers)
+
+
+def _remember(sql: Sql, reviewer: str, where: int, numbers: str) -> None:
+    key = setting(sql, "erasure_key") or secrets.token_hex(16)
+    store_setting(sql, "erasure_key", key)
+    marks = {_mark(key, "reviewer", where, reviewer)}
+    for table in ("contents", "earlier"):
+        for row in sql.execute(f"SELECT * FROM {table} WHERE review {AMONG}", [numbers]):
+            review = to_review(row)
+            if review.reviewer:
+                marks.add(_mark(key, "reviewer", where, review.reviewer))
+            if has_telling_text(review):
+                authors = review.reviewer or "", ""
+                marks |= {_mark(key, "text", who, plain(review.text)) for who in authors}
+    sql.executemany("INSERT OR IGNORE INTO erased VALUES (?)", ([mark] for mark in marks))
+
+
+def _clear_notes(sql: Sql, reviewer: str, numbers: str) -> None:
+    """A note on their reviews may quote them, and any other may name them."""
+    sql.execute(
+        f"DELETE FROM notes WHERE entry IN (SELECT entry FROM changes WHERE review {AMONG})",
+        [numbers],
+    )
+    name = re.compile(rf"(?<!\w){re.escape(reviewer)}(?!\w)", re.IGNORECASE)
+    for entry, note in sql.execute("SELECT entry, note FROM notes").fetchall():
+        if name.search(note):
+            cleared = name.sub(_NAME_REMOVED, note)
+            sql.execute("UPDATE notes SET note = ? WHERE entry = ?", [cleared, entry])
+
+
+def delete(scope: Scope, *, confirm: str, by: str = log.LOCAL_USER) -> None:
+    """Deletes a collection for good. `confirm` is its name. Its log stays, without the notes."""
+    with scope.db.lock("contents"):
+        with scope.db.write() as sql:
+            name = scope.row(sql)["name"]
+            if plain(confirm) != name:
+                raise InputError(f"To delete this collection, type its name: {name}")
+            size = scalar(sql, "SELECT count(*) FROM reviews WHERE collection = ?", scope.id)
+            drop_collection(sql, scope.id)
+            log.append(sql, by, "delete", name=name, count=size)
+        scrub(scope.db)
+
+
+def drop_collection(sql: Sql, collection: int) -> None:
+    entries = "SELECT id FROM log WHERE collection = ?"
+    sql.execute(f"DELETE FROM notes WHERE entry IN ({entries})", [collection])
+    # In one statement and in order, which is how FTS5 deletes quickly.
+    reviews = "SELECT id FROM reviews WHERE collection = ?"
+    sql.execute(f"DELETE FROM contents WHERE review IN ({reviews})", [collection])
+    sql.execute("DELETE FROM collections WHERE id = ?", [collection])
+    store_setting(sql, "scrub_due", True)
+
+
+def scrub_is_due(db: Database) -> bool:
+    with db.read() as sql:
+        return bool(setting(sql, "scrub_due"))
+
+
+def scrub(db: Database) -> None:
+    """Removes deleted text from the word index, the free space and the WAL, if any is there.
+
+    The caller holds the "contents" lock.
+    """
+    if not scrub_is_due(db):
+        return
+    try:
+        with db.explained(), closing(db.connect()) as sql:
+            sql.execute("INSERT INTO words (words) VALUES ('optimize')")
+            # secure_delete is not enough: it misses the copies left when a page is rebalanced.
+            sql.execute("VACUUM")
+            if scalar(sql, "PRAGMA wal_checkpoint(TRUNCATE)"):
+                raise StorageError("Another program is reading the database: close it.")
+            store_setting(sql, "scrub_due", False)
+    except StorageError as error:
+        raise StorageError(
+            "The reviews are gone, but traces stay on the disk until the workspace is next opened. "
+            f"{error}"
+        ) from error

@@ -1,0 +1,107 @@
+"""Scores as table rows, and back. Evidence is stored raw, so that a Policy moves for free."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Mapping
+
+import numpy as np
+
+from reviewcore.review import AspectScore, Complaint, Ratings, Sentence, TextScores
+from reviewcore.workspace.database import AMONG, Sql, listed
+
+#: Joined to `reviews r`, these give the columns that `to_scores` reads.
+SCORE_COLUMNS = (
+    "r.evidence, s.obstacle, s.machine_evidence, s.text_stars, s.explanation, s.opinion, v.vector"
+)
+SCORE_TABLES = "LEFT JOIN scores s ON s.review = r.id LEFT JOIN vectors v ON v.review = r.id"
+
+_EXPLANATION = ("sentences", "signs_of_fake", "signs_of_genuine", "complaints", "mentions")
+_to_json = json.JSONEncoder(separators=(",", ":"), default=float).encode
+
+
+def _blob(vector: np.ndarray) -> bytes:
+    return vector.astype("<f2", copy=False).tobytes()
+
+
+def store_scores(
+    sql: Sql, collection: int, scores: Mapping[int, TextScores], model: str, encoder: str
+) -> None:
+    sql.execute(f"DELETE FROM scores WHERE review {AMONG}", [listed(scores)])
+    sql.executemany(
+        "INSERT INTO scores VALUES (?, ?, ?, ?, ?, ?)",
+        (
+            (
+                number,
+                one.obstacle,
+                one.machine_evidence,
+                one.stars,
+                _to_json([getattr(one, name) for name in _EXPLANATION]),
+                _blob(one.opinion),
+            )
+            for number, one in scores.items()
+        ),
+    )
+    sql.executemany(
+        "INSERT INTO vectors (review, collection, encoder, vector) VALUES (?, ?, ?, ?)",
+        ((number, collection, encoder, _blob(one.vector)) for number, one in scores.items()),
+    )
+    sql.executemany(
+        "UPDATE reviews SET model = ?, evidence = ?, priority = ? WHERE id = ?",
+        ((model, one.evidence, one.evidence, number) for number, one in scores.items()),
+    )
+
+
+def forget_scores(sql: Sql, numbers: list[int]) -> None:
+    sql.execute(f"DELETE FROM scores WHERE review {AMONG}", [listed(numbers)])
+    sql.execute(
+        f"UPDATE reviews SET model = NULL, evidence = NULL, priority = NULL WHERE id {AMONG}",
+        [listed(numbers)],
+    )
+
+
+def to_scores(row: sqlite3.Row) -> TextScores:
+    sentences, fake, genuine, complaints, mentions = json.loads(row["explanation"])
+    return TextScores(
+        obstacle=row["obstacle"],
+        evidence=row["evidence"],
+        machine_evidence=row["machine_evidence"],
+        sentences=tuple(map(Sentence._make, sentences)),
+        signs_of_fake=tuple(fake),
+        signs_of_genuine=tuple(genuine),
+        stars=row["text_stars"],
+        vector=np.frombuffer(row["vector"], "<f2"),
+        opinion=np.frombuffer(row["opinion"], "<f2"),
+        complaints=None if complaints is None else tuple(map(Complaint._make, complaints)),
+        mentions=tuple(map(Complaint._make, mentions)),
+    )
+
+
+def store_ratings(sql: Sql, ratings: Mapping[int, Ratings]) -> None:
+    """Leaves out the reviews that were edited or erased while their ratings were worked out."""
+    sql.executemany(
+        "REPLACE INTO ratings SELECT review, ?, ? FROM scores WHERE review = ?",
+        (
+            (one.predicted_rating, _pack_aspects(one.aspects), number)
+            for number, one in ratings.items()
+        ),
+    )
+
+
+def _pack_aspects(aspects: Mapping[str, AspectScore]) -> str:
+    return _to_json(
+        {
+            name: [a.score, a.source, a.scale, a.low, a.high, a.mentioned]
+            for name, a in aspects.items()
+        }
+    )
+
+
+def to_ratings(row: sqlite3.Row) -> Ratings:
+    """From a row with `predicted` and `aspects`, which are NULL until the ratings step has run."""
+    aspects = {
+        name: AspectScore(score, source, tuple(scale), *rest)
+        for name, (score, source, scale, *rest) in json.loads(row["aspects"] or "{}").items()
+    }
+    return Ratings(row["predicted"], aspects)

@@ -1,0 +1,71 @@
+"""The queue and every other list of reviews."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from reviewcore.review import InputError
+from reviewcore.workspace.database import Scope, batches, column, scalar
+from reviewcore.workspace.filters import EVERYTHING, OPEN, Filters, select
+from reviewcore.workspace.items import Item, load_items
+from reviewcore.workspace.paging import PAGE_SIZE, Page, offset_of
+
+#: How far past a page's start the matches are counted.
+COUNTED = 10_000
+
+
+def queue(
+    scope: Scope, filters: Filters = OPEN, page: int = 1, size: int = PAGE_SIZE
+) -> Page[Item]:
+    """A page of reviews, most suspicious first. A page past the end gives the last one."""
+    start = offset_of(page, size)
+    limit = start + max(size, COUNTED)
+    with scope.db.read() as sql:
+        scope.row(sql)
+        found = select(sql, scope.id, filters)
+        query = f"SELECT id {found.source} {found.order} LIMIT ?"
+        numbers = column(sql, query, *found.values, limit + 1)
+        page = min(page, max(len(numbers) - 1, 0) // size + 1)
+        items = load_items(sql, scope.id, numbers[(page - 1) * size : page * size])
+    return Page(items, page, size, min(len(numbers), limit), more=len(numbers) > limit)
+
+
+def count(scope: Scope, filters: Filters = EVERYTHING) -> int:
+    """The exact number of reviews in a view."""
+    with scope.db.read() as sql:
+        found = select(sql, scope.id, filters)
+        return int(scalar(sql, f"SELECT count(*) {found.source}", *found.values))
+
+
+def items(scope: Scope, filters: Filters = EVERYTHING, *, ranked: bool = False) -> Iterator[Item]:
+    """A whole view, a batch in memory at a time: in the order imported, or the queue's."""
+    with scope.db.read() as sql:
+        scope.row(sql)
+        found = select(sql, scope.id, filters)
+        order = found.order if ranked else "ORDER BY id"
+        numbers = column(sql, f"SELECT id {found.source} {order}", *found.values)
+    for batch in batches(numbers):
+        with scope.db.read() as sql:
+            loaded = load_items(sql, scope.id, batch)
+        yield from loaded
+
+
+def item(scope: Scope, number: int) -> Item:
+    with scope.db.read() as sql:
+        found = load_items(sql, scope.id, [number])
+    if not found:
+        raise InputError(f"Review {number} is not in this collection. It may have been erased.")
+    return found[0]
+
+
+def other_reviews(scope: Scope, number: int, size: int = 10) -> Page[Item]:
+    """The same reviewer's other reviews in the collection, newest first."""
+    with scope.db.read() as sql:
+        numbers = column(
+            sql,
+            "SELECT o.id FROM reviews r JOIN reviews o INDEXED BY reviews_by_reviewer"
+            " ON o.collection = r.collection AND o.reviewer = r.reviewer"
+            " WHERE r.id = ? AND r.collection = ? AND o.id != r.id ORDER BY o.date DESC, o.id DESC",
+            *(number, scope.id),
+        )
+        return Page(load_items(sql, scope.id, numbers[:size]), 1, size, len(numbers))
