@@ -18,7 +18,9 @@ from reviewcore.review import InputError
 MODULES = (
     "serve",
     "reviews",
+    "campaigns",
     "signals",
+    "models",
 )
 
 

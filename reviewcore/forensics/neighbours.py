@@ -18,12 +18,12 @@ def nearest(
     rows = np.full((len(queries), k), -1, np.int64)
     similarities = np.full((len(queries), k), -np.inf, np.float32)
     for first in range(0, len(vectors) if k else 0, _BLOCK_VECTORS):
-        block = _unit(vectors[first : first + _BLOCK_VECTORS])
+        block = unit(vectors[first : first + _BLOCK_VECTORS])
         empty = np.flatnonzero(~block.any(1))
         step = max(1, _BLOCK_CELLS // len(block))
         for start in range(0, len(queries), step):
             part = slice(start, start + step)
-            asked = _unit(queries[part])
+            asked = unit(queries[part])
             scores = asked @ block.T
             scores[:, empty] = scores[~asked.any(1)] = -np.inf
             if exclude is not None:
@@ -40,7 +40,7 @@ def nearest(
     return np.where(found, rows, -1), np.where(found, similarities.clip(-1, 1), np.float32(0))
 
 
-def _unit(vectors: np.ndarray) -> np.ndarray:
+def unit(vectors: np.ndarray) -> np.ndarray:
     vectors = np.asarray(vectors, np.float32)
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
 

@@ -1,0 +1,82 @@
+"""The few pairs worth comparing: a bounded number for each review, however many there are."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from reviewcore.forensics.facts import Facts
+from reviewcore.forensics.groups import members
+from reviewcore.forensics.neighbours import nearest
+
+_NEIGHBOURS = 8
+_LEAST_COSINE = 0.55
+_CELL, _MAX_BLOCK = 700, 2048
+_SAMPLE_PER_CELL, _ROUNDS = 24, 4
+
+Pairs = tuple[np.ndarray, np.ndarray]
+
+
+def candidate_pairs(facts: Facts, rows: np.ndarray) -> Pairs:
+    """Distinct pairs among `rows`, the lower row first."""
+    found = [*_by_phrases(facts, rows)]
+    readable = rows[facts.vectors.any(1)[rows]]
+    for block in _blocks(facts, readable):
+        found.append(_by_meaning(facts.vectors[block], block))
+    keys = np.concatenate([np.minimum(a, b) << 32 | np.maximum(a, b) for a, b in found])
+    keys.sort()
+    keys = keys[np.diff(keys, prepend=-1) != 0]
+    return (keys >> 32).astype(np.int32), keys.astype(np.int32)
+
+
+def _by_phrases(facts: Facts, rows: np.ndarray) -> Iterator[Pairs]:
+    """Neighbours in sorted order that share a band, so a bucket of any size costs its length."""
+    wording = facts.prints.wording[rows]
+    order = np.argsort(wording, kind="stable")
+    same = np.diff(wording[order]) == 0
+    yield rows[order[:-1][same]], rows[order[1:][same]]
+    phrases = facts.prints.phrases[rows]
+    bands = phrases.view(np.uint32)
+    for band in range(bands.shape[1]):
+        keys = bands[:, band].astype(np.uint64) << 32 | bands[:, band - 1]
+        order = np.argsort(keys)
+        for step in (1, 2):
+            same = keys[order[step:]] >> 32 == keys[order[:-step]] >> 32
+            a, b = order[:-step][same], order[step:][same]
+            close = (phrases[a] == phrases[b]).mean(1) >= 0.2
+            yield rows[a[close]], rows[b[close]]
+
+
+def _blocks(facts: Facts, rows: np.ndarray) -> Iterator[np.ndarray]:
+    """Each review meets those of its two nearest cells of meaning, and those of its product."""
+    rows = rows[np.argsort(facts.days[rows], kind="stable")]
+    if len(rows) <= _MAX_BLOCK:
+        groups = [rows]
+    else:
+        cells = _cells(facts.vectors, rows)
+        groups = [rows[places // 2] for places in members(cells.ravel())]
+    groups += [rows[places] for places in members(facts.products[rows])]
+    for group in groups:
+        if len(group) > 1:
+            # Halves overlap, so that no cut falls between reviews of the same days.
+            for start in range(0, max(1, len(group) - _MAX_BLOCK // 2), _MAX_BLOCK // 2):
+                yield group[start : start + _MAX_BLOCK]
+
+
+def _cells(vectors: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Each row's two nearest centres, from a few rounds of spherical k-means on a sample."""
+    count = len(rows) // _CELL + 2
+    picked = np.random.default_rng(0).choice(rows, count * _SAMPLE_PER_CELL, replace=False)
+    sample = vectors[picked].astype(np.float32)
+    centres = sample[:count]
+    for _ in range(_ROUNDS):
+        cells = nearest(sample, centres, 1)[0][:, 0]
+        centres = np.zeros_like(centres)
+        np.add.at(centres, cells, sample)
+    parts = np.array_split(rows, len(rows) // 50_000 + 1)
+    return np.concatenate([nearest(vectors[part], centres, 2)[0] for part in parts])
+
+
+def _by_meaning(vectors: np.ndarray, rows: np.ndarray) -> Pairs:
+    found, cosines = nearest(vectors, vectors, _NEIGHBOURS, exclude=np.arange(len(rows)))
+    close = cosines >= _LEAST_COSINE
+    return rows[np.nonzero(close)[0]], rows[found[close]]

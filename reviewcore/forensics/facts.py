@@ -1,0 +1,110 @@
+"""A collection as compact arrays: all that the evidence between reviews is worked out from."""
+
+import datetime
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reviewcore.forensics.fingerprints import Fingerprints, fingerprint
+from reviewcore.review import STARS, Review, TextScores, rescale
+
+_CHUNK = 2048
+
+
+@dataclass(frozen=True)
+class Facts:
+    """A row for each review, in the order added."""
+
+    #: The rating on 1 to 5, the rating that the text suggests, and the text's evidence; or NaN.
+    stars: np.ndarray
+    text_stars: np.ndarray
+    evidence: np.ndarray
+    #: Places in `reviewer_names` and `product_names`; the date's ordinal; 1 or 0. Unknown is -1.
+    reviewers: np.ndarray
+    products: np.ndarray
+    days: np.ndarray
+    verified: np.ndarray
+    reviewer_names: list[str]
+    product_names: list[str]
+    vectors: np.ndarray
+    prints: Fingerprints
+
+    def __len__(self) -> int:
+        return len(self.stars)
+
+    @property
+    def tone(self) -> np.ndarray:
+        """The rating, or else the one that the text suggests."""
+        return np.where(np.isnan(self.stars), self.text_stars, self.stars)
+
+
+class FactSheet:
+    """Takes reviews in chunks, and keeps about 600 bytes of each and none of its text."""
+
+    def __init__(self) -> None:
+        self._reviewers: dict[str, int] = {}
+        self._products: dict[str, int] = {}
+        self._parts: defaultdict[str, list[np.ndarray]] = defaultdict(list)
+        self._add([], None)
+
+    def add(self, reviews: Sequence[Review], scores: Sequence[TextScores] | None = None) -> None:
+        """Of a TextScores, only `stars`, `evidence` and `vector` are read.
+
+        Leave `scores` out, in every chunk, where only behaviour and product figures are wanted.
+        """
+        for start in range(0, len(reviews), _CHUNK):
+            part = slice(start, start + _CHUNK)
+            self._add(reviews[part], None if scores is None else scores[part])
+
+    def facts(self) -> Facts:
+        for name, parts in self._parts.items():
+            self._parts[name] = [np.concatenate([p for p in parts if len(p)] or parts[:1])]
+        columns = {name: parts[0] for name, parts in self._parts.items()}
+        prints = Fingerprints(*(columns.pop(name) for name in Fingerprints._fields))
+        return Facts(
+            **columns,
+            reviewer_names=list(self._reviewers),
+            product_names=list(self._products),
+            prints=prints,
+        )
+
+    def _add(self, reviews: Sequence[Review], scores: Sequence[TextScores] | None) -> None:
+        stars = _floats(
+            None if r.rating is None else rescale(r.rating, r.rating_scale, STARS) for r in reviews
+        )
+        unscored = np.full(len(reviews), np.nan, np.float32)
+        vectors = [one.vector for one in scores] if scores else np.zeros((len(reviews), 0))
+        columns = {
+            "stars": stars.clip(*STARS),
+            "text_stars": _floats(one.stars for one in scores) if scores else unscored,
+            "evidence": _floats(one.evidence for one in scores) if scores else unscored,
+            "reviewers": _codes(self._reviewers, (r.reviewer for r in reviews)),
+            "products": _codes(self._products, (r.product for r in reviews)),
+            "days": np.array([r.date.toordinal() if r.date else -1 for r in reviews], np.int32),
+            "verified": np.array([-1 if r.verified is None else r.verified for r in reviews], "i1"),
+            "vectors": np.array(vectors, np.float16),
+            **fingerprint([review.text for review in reviews])._asdict(),
+        }
+        for name, column in columns.items():
+            self._parts[name].append(column)
+
+
+def gather(reviews: Sequence[Review], scores: Sequence[TextScores] | None = None) -> Facts:
+    """The facts of reviews that are all at hand."""
+    sheet = FactSheet()
+    sheet.add(reviews, scores)
+    return sheet.facts()
+
+
+def date_of(day: int) -> datetime.date:
+    return datetime.date.fromordinal(int(day))
+
+
+def _floats(values: Iterable[float | None]) -> np.ndarray:
+    return np.array(list(values), np.float32)
+
+
+def _codes(known: dict[str, int], names: Iterable[str | None]) -> np.ndarray:
+    return np.array([known.setdefault(n, len(known)) if n else -1 for n in names], np.int32)

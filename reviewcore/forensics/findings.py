@@ -1,0 +1,82 @@
+"""All the evidence between a collection's reviews, and the one priority that it adds up to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reviewcore.forensics.behaviour import Behaviour, assess
+from reviewcore.forensics.campaigns import Campaign, find_campaigns, find_ties
+from reviewcore.forensics.candidates import candidate_pairs
+from reviewcore.forensics.copies import PARAPHRASE, Copies, copies_from, kinds_of
+from reviewcore.forensics.facts import Facts
+from reviewcore.forensics.families import FAMILY, affinity, find_families, friends_of_friends
+from reviewcore.forensics.likeness import Comparer
+from reviewcore.forensics.signals import Signals
+from reviewcore.forensics.weights import BehaviourModel
+from reviewcore.review import Policy
+
+# In log-odds, for a member of a campaign. They are judgements, like the weights of copies.
+_IN_FAMILY, _IN_CONCERT = 3.0, 2.0
+_CHUNK = 1_000_000
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Arrays have a row for each review. Evidence is in log-odds, like `TextScores.evidence`."""
+
+    facts: Facts
+    copies: Copies
+    behaviour: Behaviour
+    #: Strongest first, and each review's place among them, or -1.
+    campaigns: list[Campaign]
+    campaign: np.ndarray
+    #: With membership of a campaign counted in. Behaviour is NaN where no test could be made.
+    copy_evidence: np.ndarray
+    behaviour_evidence: np.ndarray
+
+    @property
+    def priority(self) -> np.ndarray:
+        """Text, copies and behaviour together. What was not assessed counts for nothing."""
+        parts = self.facts.evidence, self.copy_evidence, self.behaviour_evidence
+        return np.nansum(parts, axis=0)
+
+    def suspect(self, policy: Policy) -> np.ndarray:
+        """The reviews in a campaign, and those that all the evidence together would flag."""
+        return (self.campaign >= 0) | (self.priority >= policy.evidence_at(policy.flag_at))
+
+
+def investigate(facts: Facts, model: BehaviourModel | None = None) -> Findings:
+    """The model is the shipped one unless another is given."""
+    signals = Signals(facts)
+    copies, family = _wording(facts, signals.days)
+    behaviour = assess(signals, model or BehaviourModel.load())
+    ties = find_ties(signals, family)
+    copy_evidence = np.maximum(copies.evidence, _IN_FAMILY * (ties.family >= 0), dtype="f4")
+    in_concert = (ties.rush >= 0) | (ties.ring >= 0)
+    conduct = np.where(in_concert, behaviour.evidence.clip(0) + _IN_CONCERT, behaviour.evidence)
+    campaigns = find_campaigns(ties, copies, behaviour, copy_evidence + np.nan_to_num(conduct))
+    places = np.full(len(facts), -1, np.int32)
+    for place, campaign in enumerate(campaigns):
+        places[campaign.rows] = place
+    return Findings(facts, copies, behaviour, campaigns, places, copy_evidence, conduct)
+
+
+def _wording(facts: Facts, days: np.ndarray) -> tuple[Copies, np.ndarray]:
+    compare = Comparer(facts)
+
+    def judged(first: np.ndarray, second: np.ndarray) -> list[np.ndarray]:
+        parts = []
+        for start in range(0, max(1, len(first)), _CHUNK):
+            a, b = first[start : start + _CHUNK], second[start : start + _CHUNK]
+            likeness = compare(a, b)
+            kinds, ties = kinds_of(facts, a, b, likeness), affinity(facts, days, a, b, likeness)
+            parts.append((a, b, kinds, ties, likeness.negated))
+        return [np.concatenate(column) for column in zip(*parts, strict=True)]
+
+    direct = judged(*candidate_pairs(facts, np.flatnonzero(compare.telling)))
+    further = judged(*friends_of_friends(len(facts), direct[0], direct[1], direct[3]))
+    a, b, kinds, ties, negated = map(np.concatenate, zip(direct, further, strict=True))
+    family = find_families(facts, copies_from(facts, a, b, kinds).group, a, b, ties)
+    # A family vouches for pairs that are too loose to be called paraphrases on their own.
+    related = (family[a] == family[b]) & (family[a] >= 0) & (ties >= 1.5 * FAMILY) & ~negated
+    return copies_from(facts, a, b, np.where(related & (kinds < 0), PARAPHRASE, kinds)), family

@@ -1,0 +1,116 @@
+"""How alike two reviews are, from their fingerprints and vectors."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from reviewcore.forensics.facts import Facts
+from reviewcore.forensics.fingerprints import COMMONPLACE, NEGATED, STEM_BITS
+from reviewcore.forensics.groups import members, total
+
+_CHUNK = 50_000
+_TELLING_WORDS, _TELLING_STEMS, _TELLING_INFORMATION, _LONG_WORDS = 8, 2, 11.0, 20
+# In nats: the most that one shared word can say, and the most that a commonplace can.
+_RARE, _COMMON = 7.0, 1.5
+# A small file cannot show which words are rare, so it counts as this many terms larger.
+_UNSEEN_TERMS = 5000
+_SHORT_TERMS = 20
+# So many uses of a word may be one campaign's, and a larger campaign's words keep this weight.
+_CAMPAIGN_USES, _PRODUCT_WORD = 10, 1.5
+_OPPOSED_STARS = 2.0
+
+
+class Likeness(NamedTuple):
+    """An entry for each pair."""
+
+    #: The Jaccard index of their word pairs, estimated; and the share of their stems in common.
+    phrases: np.ndarray
+    stems: np.ndarray
+    #: The information in the stems that they share, in nats, and as a share of all that they hold.
+    information: np.ndarray
+    substance: np.ndarray
+    #: The cosine of their vectors.
+    meaning: np.ndarray
+    #: Whether one negates a word that the other affirms, and whether their tones are opposed.
+    negated: np.ndarray
+    opposed: np.ndarray
+    #: Whether most words and much of their order are kept, and those are no commonplace.
+    edited: np.ndarray
+
+
+class Comparer:
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
+        prints = facts.prints
+        stems = prints.terms >> 2
+        owners = np.repeat(np.arange(len(facts), dtype=np.int32), prints.term_counts)
+        weights = _rarities(facts, stems, owners)
+        common = prints.terms & COMMONPLACE > 0
+        weights[common] = np.minimum(weights[common], _COMMON)
+        self._information = np.bincount(owners, weights, len(facts))
+        own_words = np.bincount(owners[~common], minlength=len(facts))
+        #: Whether each review says enough that nobody would write the same by chance.
+        self.telling = (prints.word_counts >= _LONG_WORDS) | (
+            (prints.word_counts >= _TELLING_WORDS)
+            & (own_words >= _TELLING_STEMS)
+            & ((self._information >= _TELLING_INFORMATION) | (own_words >= 2 * _TELLING_STEMS))
+        )
+        # A negated stem weighs less than nothing, so a product below zero shows a contradiction.
+        weights[prints.terms & NEGATED > 0] *= -1
+        ends = np.r_[0, np.cumsum(prints.term_counts)].astype(np.int32)
+        self._terms = csr_array((weights, stems, ends), shape=(len(facts), 1 << STEM_BITS))
+
+    def __call__(self, first: np.ndarray, second: np.ndarray) -> Likeness:
+        starts = range(0, max(1, len(first)), _CHUNK)
+        parts = [self._compare(first[s : s + _CHUNK], second[s : s + _CHUNK]) for s in starts]
+        return Likeness(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _compare(self, a: np.ndarray, b: np.ndarray) -> Likeness:
+        facts, prints = self._facts, self._facts.prints
+        shared = self._terms[a].multiply(self._terms[b]).tocsr()
+        counts = np.diff(shared.indptr)
+        pairs = np.repeat(np.arange(len(a)), counts)
+        information = np.bincount(pairs, np.sqrt(np.abs(shared.data)), len(a))
+        held = np.sqrt(self._information[a] * self._information[b])
+        measures = (
+            (prints.phrases[a] == prints.phrases[b]).mean(1),
+            2 * counts / (prints.term_counts[a] + prints.term_counts[b]).clip(1),
+            information,
+            information / held.clip(1e-6),
+            np.einsum("ij,ij->i", *(facts.vectors[r].astype(np.float32) for r in (a, b))),
+        )
+        phrases, stems, information, substance, meaning = (m.astype("f4") for m in measures)
+        negated = np.bincount(pairs[shared.data < 0], minlength=len(a)) > 0
+        opposed = np.abs(facts.text_stars[a] - facts.text_stars[b]) >= _OPPOSED_STARS
+        opposed |= (facts.stars[a] - 3) * (facts.stars[b] - 3) <= -1
+        words = np.minimum(prints.word_counts[a], prints.word_counts[b])
+        edited = (phrases + stems >= 1.1) & (phrases >= 0.3) & (substance >= 0.6)
+        edited &= information >= _TELLING_INFORMATION
+        # A flood of edits makes its own words common, so a long text needs no rare ones.
+        edited |= (phrases >= 0.5) & (stems >= 0.7) & (words >= _LONG_WORDS)
+        return Likeness(phrases, stems, information, substance, meaning, negated, opposed, edited)
+
+
+def _rarities(facts: Facts, stems: np.ndarray, owners: np.ndarray) -> np.ndarray:
+    """For each term, minus the log of the chance that a review of its length holds it.
+
+    A word that is usual for the product, such as its name, says little even if rare elsewhere.
+    """
+    counts = facts.prints.term_counts
+    # A text counts once however often it was posted, or a flood would make its words common.
+    original = np.zeros(len(facts), bool)
+    original[np.unique(facts.prints.wording, return_index=True)[1]] = True
+    uses = np.bincount(stems[original[owners]], minlength=1 << STEM_BITS)
+    rarities = np.log((uses.sum() + _UNSEEN_TERMS) / (uses + 1)).astype(np.float32)[stems]
+    starts = np.cumsum(counts) - counts
+    for rows in members(np.where(total(facts.products) > _CAMPAIGN_USES, facts.products, -1)):
+        sizes = counts[rows]
+        places = np.arange(sizes.sum()) + np.repeat(starts[rows] - np.cumsum(sizes) + sizes, sizes)
+        kinds = np.unique(stems[places], return_inverse=True)[1]
+        beyond = np.bincount(kinds, original[owners[places]]) - _CAMPAIGN_USES
+        local = np.log((len(places) + 1) / beyond.clip(1e-9))[kinds]
+        floor = _PRODUCT_WORD + np.log(_SHORT_TERMS)
+        rarities[places] = np.minimum(rarities[places], local.clip(floor))
+    rarities -= np.log(counts.clip(_SHORT_TERMS), dtype=np.float32)[owners]
+    return rarities.clip(0.1, _RARE, out=rarities)
