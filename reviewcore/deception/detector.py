@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from reviewcore.deception.adaptation import Correction
 from reviewcore.deception.discrete import DiscreteLayer, DiscreteScores
 from reviewcore.deception.network import DeceptionNetwork, pooled, pooled_without
 from reviewcore.deception.survey import ErrorRates
@@ -55,6 +56,8 @@ class Detection(NamedTuple):
     #: For each sentence: its attention, and the log-odds that its review would lose without it.
     attention: np.ndarray
     effect: np.ndarray
+    #: For each review, the evidence that its wording earned from a team's own labels.
+    learnt: np.ndarray
 
 
 class Detector(nn.Module):
@@ -67,9 +70,10 @@ class Detector(nn.Module):
         self.calibration = Calibration(*([value] * OUTPUTS for value in (1, 1, 0, 1 / OUTPUTS)))
         self.policy = Policy(0.5, 0.5)
         self.error_rates = ErrorRates(0, [0, 0, 0], [1, 1, 1])
-        #: Centres of the training reviews' subjects, and the least familiarity that counts as known.
+        #: The subjects of the training reviews, and the least familiarity that counts as known.
         self.subjects = torch.zeros(1, encoder.meaning.projection.out_features)
         self.familiar_from = 0.0
+        self.correction: Correction | None = None
         self.digest = ""
 
     def forward(self, batch: TokenBatch, thoughts: Tensor) -> Detection:
@@ -82,10 +86,23 @@ class Detector(nn.Module):
         by_kind = calibration.by_kind(neural, discrete.logits)
         evidence = calibration.evidence(by_kind)
         without = calibration.evidence(calibration.by_kind(neural_without, discrete.without))
+        learnt = np.zeros_like(evidence)
+        if self.correction:
+            slopes = self.correction.rescaling.slopes(evidence)[:, None]
+            evidence, learnt, without, pushes = self.correction.apply(
+                evidence, without, discrete.terms, thoughts.numpy(force=True)
+            )
+            # Reasons are read off these, so they must add up as the corrected evidence does.
+            kept = slopes[discrete.terms.review] * discrete.term_pushes
+            discrete = discrete._replace(
+                term_pushes=kept + pushes[:, None] / np.maximum(calibration.discrete, 0.1),
+                excess=slopes * discrete.excess,
+            )
         # Without its only sentence, a review is no evidence either way.
         without[batch.counts[batch.review_of_sentence] == 1] = 0
         effect = evidence[batch.review_of_sentence] - without
-        return Detection(evidence, by_kind, neural, discrete, attention.numpy(force=True), effect)
+        shares = attention.numpy(force=True)
+        return Detection(evidence, by_kind, neural, discrete, shares, effect, learnt)
 
     def save(self, folder: Path) -> None:
         config = {

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from reviewcore.deception.detector import HIRED
+from reviewcore.deception.detector import HIRED, Detection
 from reviewcore.deception.discrete import DiscreteScores
 from reviewcore.deception.features import CATEGORIES
 from reviewcore.text.vocabulary import NUMBER, Vocabulary
@@ -14,9 +14,10 @@ _RESEMBLES = (
     "The style resembles reviews written to order by people who were not customers.",
     "The wording resembles reviews written by a language model.",
 )
+_LABELLED = "It resembles the reviews that your team labelled {}."
 _PHRASES = 3
 # Pushes smaller than these, in logits, are not worth a reader's attention.
-_MIN_PHRASE_PUSH, _MIN_CATEGORY_PUSH = 0.08, 0.15
+_MIN_PHRASE_PUSH, _MIN_CATEGORY_PUSH, _MIN_LEARNT_PUSH = 0.08, 0.15, 0.5
 
 
 def explain(
@@ -36,6 +37,19 @@ def explain(
     )
     for kind, of_fake, of_genuine in zip(kinds.tolist(), fake, genuine, strict=True):
         yield (_RESEMBLES[kind != HIRED], *of_fake), of_genuine
+
+
+def with_labels(
+    signs: Iterator[tuple[tuple[str, ...], tuple[str, ...]]], found: Detection
+) -> Iterator[tuple[tuple[str, ...], tuple[str, ...]]]:
+    """Says where a team's own labels moved the score, and drops a likeness that they outweigh."""
+    parts = found.learnt.tolist(), found.evidence.tolist()
+    for (fake, genuine), learnt, evidence in zip(signs, *parts, strict=True):
+        if learnt > _MIN_LEARNT_PUSH:
+            fake = (_LABELLED.format("fake"), *(fake[1:] if 2 * learnt > evidence else fake))
+        elif learnt < -_MIN_LEARNT_PUSH:
+            genuine = (_LABELLED.format("genuine"), *genuine)
+        yield fake, genuine
 
 
 def _sentences(side: str, phrases: list[str], habit: str | None) -> tuple[str, ...]:
