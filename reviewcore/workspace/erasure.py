@@ -26,6 +26,8 @@ from reviewcore.workspace.database import (
 
 _EVERYWHERE = 0
 _NAME_REMOVED = "[erased]"
+#: A shorter name, such as "A" or "17", means something else in most notes that hold it.
+_SHORTEST_NAME = 4
 
 
 def _mark(key: str, *parts: object) -> bytes:
@@ -82,7 +84,7 @@ def erase_reviewer(
                 raise InputError("No stored review is by that reviewer. Check the exact spelling.")
             these = listed(numbers)
             _remember(sql, reviewer, only.id if only else _EVERYWHERE, these)
-            _clear_notes(sql, reviewer, these)
+            _clear_notes(sql, reviewer, these, only)
             query = f"SELECT DISTINCT collection FROM reviews WHERE id {AMONG}"
             for collection in column(sql, query, these):
                 jobs.request(sql, collection)
@@ -108,14 +110,19 @@ def _remember(sql: Sql, reviewer: str, where: int, numbers: str) -> None:
     sql.executemany("INSERT OR IGNORE INTO erased VALUES (?)", ([mark] for mark in marks))
 
 
-def _clear_notes(sql: Sql, reviewer: str, numbers: str) -> None:
+def _clear_notes(sql: Sql, reviewer: str, numbers: str, only: Scope | None) -> None:
     """A note on their reviews may quote them, and any other may name them."""
     sql.execute(
         f"DELETE FROM notes WHERE entry IN (SELECT entry FROM changes WHERE review {AMONG})",
         [numbers],
     )
+    if len(reviewer) < _SHORTEST_NAME:
+        return
     name = re.compile(rf"(?<!\w){re.escape(reviewer)}(?!\w)", re.IGNORECASE)
-    for entry, note in sql.execute("SELECT entry, note FROM notes").fetchall():
+    for entry, note in sql.execute(
+        "SELECT entry, note FROM notes JOIN log ON id = entry WHERE coalesce(collection = ?, true)",
+        [only and only.id],
+    ).fetchall():
         if name.search(note):
             cleared = name.sub(_NAME_REMOVED, note)
             sql.execute("UPDATE notes SET note = ? WHERE entry = ?", [cleared, entry])

@@ -17,7 +17,8 @@ class Resemblance(IntEnum):
 
 
 def resemblance(stored: Review, incoming: Review) -> Resemblance:
-    shared, differing = set(), set()
+    shared: set[str] = set()
+    differing: set[str] = set()
     for name in ("reviewer", "product", "date"):
         old, new = getattr(stored, name), getattr(incoming, name)
         if old and new:
@@ -63,7 +64,8 @@ def merged(stored: Review, incoming: Review, absent: set[str]) -> Review:
     if plain(stored.text) == plain(incoming.text):
         kept.add("text")  # the stored highlights index the stored spacing
     values = {name: getattr(stored, name) for name in kept}
-    return replace(incoming, **values | {"extra": {**stored.extra, **incoming.extra}})
+    values["extra"] = {**stored.extra, **incoming.extra}
+    return replace(incoming, **values)
 
 
 def is_edit(stored: Review, incoming: Review) -> bool:

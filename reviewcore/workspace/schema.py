@@ -65,7 +65,7 @@ CREATE TABLE reviews (
     handed INTEGER  -- the version whose removal the platform was told of
 );
 CREATE INDEX reviews_by_priority
-    ON reviews (collection, priority DESC, id, status, evidence, stars, date);
+    ON reviews (collection, priority DESC, id, status, evidence, stars, date, model);
 CREATE INDEX reviews_by_product
     ON reviews (collection, product, priority DESC, id, status, evidence, stars, date)
     WHERE product IS NOT NULL;

@@ -33,6 +33,7 @@ def stage(
     sql: Sql, reviews: Iterable[Review], is_erased: Callable[[Review], bool], progress: Progress
 ) -> Staged:
     """Fills `temp.incoming`, where `n` is the row's place and `telling` marks a distinctive one."""
+    sql.execute("PRAGMA temp.cache_size = -128000")
     sql.execute(f"CREATE TEMP TABLE incoming (n INTEGER PRIMARY KEY, has_id, telling, {STORED})")
     staged, digest, stream = Staged(), hashlib.blake2b(digest_size=16), iter(reviews)
     with sql:

@@ -1,0 +1,78 @@
+import datetime
+from dataclasses import replace
+
+import pytest
+
+from reviewcore import Review, Workspace
+from reviewcore.review import Policy
+
+
+class Scripted:
+    """The real models, but with the evidence that a review's `extra` asks for."""
+
+    policy = Policy(flag_at=0.8, unsure_at=0.5, base_rate=0.5)
+
+    def __init__(self, analyzer):
+        self.real, self.version, self.scored = analyzer, "scripted", 0
+        self.vector_version, self.collection = analyzer.vector_version, analyzer.collection
+
+    def score_texts(self, reviews):
+        self.scored += len(reviews)
+        return [
+            replace(scores, evidence=float(review.extra["evidence"]))
+            if "evidence" in review.extra
+            else scores
+            for review, scores in zip(reviews, self.real.score_texts(reviews), strict=True)
+        ]
+
+
+@pytest.fixture
+def scripted(analyzer):
+    return Scripted(analyzer)
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    with Workspace(tmp_path / "workspace") as opened:
+        yield opened
+
+
+@pytest.fixture
+def made_up():
+    """Reviews with ids "0", "1", ..., each more suspicious than the last."""
+
+    def reviews(count):
+        return [
+            Review(
+                f"The kettle number {n} boils quickly and the lid has not leaked so far this year.",
+                id=str(n),
+                rating=1.0 + n % 5,
+                reviewer=f"customer {n % 7}",
+                product=f"kettle {n % 3}",
+                date=datetime.date(2024, 1, 1) + datetime.timedelta(n),
+                extra={"evidence": str(n / 2 - 5.25)},
+            )
+            for n in range(count)
+        ]
+
+    return reviews
+
+
+@pytest.fixture
+def shop(workspace, made_up, scripted):
+    """20 scored reviews: ids 14 to 19 are flagged, and 11 to 13 are unsure."""
+    workspace.import_reviews(made_up(20), "Shop", name="week 1.csv")
+    collection = workspace.collection("Shop")
+    collection.score(scripted)
+    return collection
+
+
+@pytest.fixture
+def find():
+    """The stored item that has a platform's id, as it is now."""
+
+    def item(collection, review_id):
+        [found] = [item for item in collection.items() if item.review.id == str(review_id)]
+        return found
+
+    return item
