@@ -9,6 +9,7 @@ from reviewcore.deception.features import Terms
 from reviewcore.deception.network import WIDTHS, SentenceCNN
 from reviewcore.encoding.document import GatedRecurrence
 from reviewcore.encoding.encoder import SentenceEncoder
+from reviewcore.encoding.weights import read_model, write_model
 from reviewcore.text.batch import TokenBatch, masked, tokenise
 
 WORDS = 30
@@ -92,3 +93,11 @@ def test_the_discrete_logits_without_a_sentence_equal_those_of_the_shortened_rev
     vocabulary = analyzer.encoder.vocabulary
     scores = analyzer.detector.discrete(masked(tokenise(texts, vocabulary), vocabulary))
     np.testing.assert_allclose(scores.without[:3], scores.logits[1:], atol=1e-4)
+
+
+def test_large_tables_of_whole_numbers_are_stored_exactly(tmp_path):
+    tensors = {"terms": torch.arange(200_000, dtype=torch.int32), "weights": torch.rand(200_000)}
+    write_model(tmp_path, {}, tensors)
+    with read_model(tmp_path) as stored:
+        assert torch.equal(stored.tensors["terms"], tensors["terms"])
+        torch.testing.assert_close(stored.tensors["weights"], tensors["weights"], atol=1e-3, rtol=0)

@@ -28,14 +28,14 @@ class Stored(NamedTuple):
         return {k.removeprefix(prefix): v for k, v in self.tensors.items() if k.startswith(prefix)}
 
 
+def _compact(tensor: Tensor) -> Tensor:
+    """Large tables of weights are kept in half precision, which halves the download."""
+    large = tensor.is_floating_point() and tensor.numel() > 100_000
+    return (tensor.half() if large else tensor).detach().cpu().contiguous()
+
+
 def write_model(folder: Path, config: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> None:
-    """Large tables are kept in half precision, which halves the download and changes no figure."""
-    weights = save(
-        {
-            name: (value.half() if value.numel() > 100_000 else value).detach().cpu().contiguous()
-            for name, value in tensors.items()
-        }
-    )
+    weights = save({name: _compact(value) for name, value in tensors.items()})
     header = {"format": FORMAT_VERSION, "weights_sha256": hashlib.sha256(weights).hexdigest()}
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "weights.safetensors").write_bytes(weights)
