@@ -36,7 +36,7 @@ def reviews(count: int) -> Iterator[Review]:
                 " ".join(vocabulary[words]),
                 id=f"R{n}",
                 rating=1.0 + int(5 * a**0.5),
-                reviewer=f"reviewer {int(b * count / 3)}",
+                reviewer=f"reviewer {int(b * n / 3)}",
                 product=f"product {int(5000**c)}",
                 date=FIRST_DAY + datetime.timedelta(int(d * 1800)),
             )
