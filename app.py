@@ -9,6 +9,9 @@ PAGES = {
     "Check": [
         ("pages/analyse.py", "Analyse", "plagiarism"),
     ],
+    "Improve": [
+        ("pages/models.py", "Models", "monitoring"),
+    ],
 }
 
 

@@ -8,6 +8,8 @@ from pathlib import PurePath
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from reviewcore.deception.survey import Survey
+from reviewcore.deception.wording import UNFAMILIAR, estimated_share
 from reviewcore.reading import OpenQuestionError, split_pasted
 from reviewcore.review import Analysis, InputError, Policy, Review
 from reviewcore.sample import SAMPLE_NOTICE
@@ -182,9 +184,23 @@ def lone_review(analysis: Analysis, source: str) -> None:
         neighbours(analysis, "sample", sample_results(), None)
 
 
+def survey_summary(survey: Survey) -> None:
+    st.markdown(
+        f":material/pie_chart: {estimated_share(survey)}",
+        help="The share flagged, corrected for the fakes that the detector missed and the "
+        "customers that it flagged in testing. The range covers chance and how much both differ "
+        "between sources. It does not depend on the expected share of fakes, and it cannot count "
+        "kinds of fake that the detector does not know.",
+    )
+    if survey.unfamiliar:
+        st.warning(UNFAMILIAR, icon=":material/warning:")
+
+
 def many_reviews(source: str, results: Results, preset: str | None, policy: Policy) -> None:
     frame = results.frame(preset, policy)
     verdict_summary(frame["verdict"].value_counts().to_dict(), policy)
+    if results.survey:
+        survey_summary(results.survey)
     row = results_table(frame, policy, key=results.token)
     if row is None:
         return

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from reviewcore.review import InputError
+from reviewcore.review import InputError, Policy
 
 #: The part of a model folder that holds what was learnt from a team's own labels, if anything.
 ADAPTATION = "adaptation"
@@ -37,3 +37,9 @@ def measured_models(folder: Path | None = None) -> dict[str, dict[str, Any] | No
         raise InputError(f"There are no models in {folder}. Name a folder of models.")
     names.sort(key=lambda name: (name != ADAPTATION, name != "deception", name != "rating", name))
     return {name: read_metrics(folder / name) for name in names}
+
+
+def detector_settings() -> tuple[Policy, float]:
+    """The shipped detector's policy, and the share of fakes that it assumes to be hired."""
+    config = json.loads((shipped_models() / "deception" / "config.json").read_bytes())
+    return Policy(*config["thresholds"]), config["calibration"]["shares"][0]

@@ -142,20 +142,25 @@ def _report_problems(reviews: "ReviewFile") -> None:
         warn(f"In all, {problems.refused:,} left out and {problems.kept:,} kept with a problem.")
 
 
-def reads_file(command: Callable[..., None]) -> Callable[..., None]:
+def reads_file(command: Callable[..., None], optional: Any = None) -> Callable[..., None]:
     """Gives a command FILE and the reading flags in place of its first parameter, a `Source`.
 
-    Rows with problems are reported once the command has finished.
+    Rows with problems are reported once the command has finished. `optional` is an Argument or
+    Option that names the file instead and may be left out, which makes the source None.
     """
     file, *reading = inspect.signature(_open).parameters.values()
+    if optional:
+        file = file.replace(annotation=Annotated[str | None, optional], default=None)
     _, *own = inspect.signature(command, eval_str=True).parameters.values()
     parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (file, *own, *reading)]
 
     @functools.wraps(command)
     def run(**values: Any) -> None:
-        source = _open(**{p.name: values.pop(p.name) for p in (file, *reading)})
+        asked = {p.name: values.pop(p.name) for p in (file, *reading)}
+        source = None if asked[file.name] is None else _open(**asked)
         command(source, **values)
-        _report_problems(source.reviews)
+        if source:
+            _report_problems(source.reviews)
 
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {p.name: p.annotation for p in parameters}

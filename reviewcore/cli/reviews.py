@@ -1,5 +1,6 @@
 """`reviewcore read`, `score` and `similar`: one file in, one line a review out."""
 
+import random
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -12,9 +13,11 @@ from typer import Option, Typer
 
 from reviewcore.cli.flags import BaseRateFlag, ModelsFlag, PresetFlag, Source, reads_file
 from reviewcore.cli.output import print_results, progress, warn
-from reviewcore.review import OBSTACLES, Analysis, InputError, Review, Verdict
+from reviewcore.review import OBSTACLES, Analysis, InputError, Review, TextScores, Verdict
 
 CHUNK = 2048
+#: The share of fakes is estimated from a random sample of this many assessed reviews.
+SURVEYED = 10_000
 VERDICT_WORDS: dict[Verdict, str] = {
     "flag": "flagged",
     "unsure": "unsure",
@@ -67,6 +70,14 @@ def _summary(counts: Counter[Verdict]) -> str:
     )
 
 
+def _keep_in_sample(sample: list[TextScores], scores: TextScores, place: int) -> None:
+    """Reservoir sampling, with `place` drawn from the positions so far."""
+    if len(sample) < SURVEYED:
+        sample.append(scores)
+    elif place < SURVEYED:
+        sample[place] = scores
+
+
 def score(
     source: Source,
     output: Annotated[
@@ -89,17 +100,26 @@ def score(
     if output and source.path and output.exists() and output.samefile(source.path):
         raise InputError(f"{output} is the file being read. Give -o another name.")
     counts: Counter[Verdict] = Counter()
+    findings: list[str] = []
 
     with progress("Scored") as report:
 
         def analyses() -> Iterator[Analysis]:
             from reviewcore.analyzer import Analyzer
+            from reviewcore.deception.wording import UNFAMILIAR, estimated_share
 
-            for analysis in Analyzer.load(models).stream(
+            analyzer, chance = Analyzer.load(models), random.Random(0)
+            sample: list[TextScores] = []
+            for analysis in analyzer.stream(
                 source.reviews, base_rate=base_rate, preset=preset, progress=report
             ):
                 counts[analysis.verdict] += 1
+                if analysis.deception is not None:
+                    place = chance.randrange(counts.total() - counts["not_assessed"])
+                    _keep_in_sample(sample, replace(analysis.scores, sentences=()), place)
                 yield analysis
+            if survey := analyzer.survey(sample):
+                findings.extend([estimated_share(survey), *[UNFAMILIAR] * survey.unfamiliar])
 
         if output:
             write_rows((analysis_row(analysis, flat) for analysis in analyses()), output)
@@ -120,6 +140,8 @@ def score(
             )
     if output or sys.stdout.isatty():
         warn(_summary(counts))
+    for finding in findings:
+        warn(finding)
 
 
 def _chunks(reviews: Iterable[Review]) -> Iterator[list[Review]]:

@@ -80,8 +80,8 @@ def adapt(
     fold, held_out = folds(fake, groups, _FOLDS), np.zeros(len(fake))
     if any(len(np.unique(fold[side])) < 2 for side in (fake, ~fake)):
         raise InputError(
-            "The reviews with one of the labels are all near-copies or by one reviewer, so none can "
-            "be held out to check the result. Label some different ones."
+            "The reviews with one of the labels are all near-copies or by one reviewer, so none "
+            "can be held out to check the result. Label some different ones."
         )
     for number in np.unique(fold):
         share = _SCORING_SHARE + (1 - _SCORING_SHARE) * number / (_FOLDS + 1)

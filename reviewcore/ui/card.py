@@ -10,6 +10,7 @@ from reviewcore.ui import formats
 from reviewcore.ui.aspects import aspect_chart
 from reviewcore.ui.escaping import fill, join, show
 from reviewcore.ui.highlights import highlighted_text
+from reviewcore.ui.measured import recall_at_length
 from reviewcore.ui.verdicts import HELP, verdict_badge, verdict_banner
 
 #: Under this many words, a card warns that the text can show little.
@@ -56,8 +57,8 @@ def reasons(analysis: Analysis) -> None:
         show('<ul class="rc-list">{items}</ul>', items=join(items))
     if (words := len(analysis.review.text.split())) < SHORT_TEXT_WORDS:
         st.caption(
-            f":material/info: {words} words can show little either way. Give more weight to who "
-            "wrote this, when, and what else they wrote."
+            f":material/info: {words} words can show little either way. {recall_at_length(words)} "
+            "Give more weight to who wrote this, when, and what else they wrote."
         )
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from reviewcore.deception.survey import Survey
 from reviewcore.review import Analysis, InputError, Policy, Review
 from reviewcore.ui import engine
 from reviewcore.ui.jobs import Job, Report
@@ -47,6 +48,10 @@ class Results:
         collection.add([a.review for a in analyses], [a.scores for a in analyses])
         rated = zip(analyses, collection.ratings(), strict=True)
         return [replace(analysis, ratings=ratings) for analysis, ratings in rated]
+
+    @cached_property
+    def survey(self) -> Survey | None:
+        return engine.analyzer().survey(analysis.scores for analysis in self.scoring.result())
 
     @cached_property
     def _vectors(self) -> np.ndarray:

@@ -50,6 +50,8 @@ def verdict_help(verdict: Verdict, policy: Policy) -> str:
         "clear": f"The chance of a fake is under {unsure}.",
         "not_assessed": f"Under {MIN_ASSESSED_WORDS} words, too long, or not in English.",
     }
+    if policy.flag_at < 0.5:
+        rule["flag"] += " That is under an even chance, so some flags are more likely genuine."
     return f"{rule[verdict]} {VERDICTS[verdict].advice}"
 
 
