@@ -23,8 +23,10 @@ _MEMBERS = [
     for kind in ("health", "product", "mention")
 ]
 _ALWAYS_SERIOUS = ("seizure",)
-#: Given that a sentence has a complaint, the chance from which a category or `serious` holds.
+#: Given that a sentence has a complaint, the chance from which a category holds.
 _LIKELY = 0.4
+#: Lower, since a serious report that is left unmarked costs more than a mild one read first.
+_GRAVE = 0.25
 
 
 class ComplaintFinder(nn.Module):
@@ -112,7 +114,7 @@ class ComplaintFinder(nn.Module):
             columns = list(self._categories(chances[i]))
             phrases = [best_phrase(tokens, own_marks[:, column]) for column in columns]
             gravity = np.array([own_marks[a:b, SERIOUS].mean() for a, b in phrases])
-            grave = (chances[i, SERIOUS] >= _LIKELY) & (gravity >= min(0, gravity.max()))
+            grave = (chances[i, SERIOUS] >= _GRAVE) & (gravity >= min(0, gravity.max()))
             stated = []
             for column, (a, b), serious in zip(columns, phrases, grave.tolist(), strict=True):
                 key, kind, *_ = CATEGORIES[OUTPUTS[column]]

@@ -63,7 +63,9 @@ class _Grammar:
         mark, phrase = "!" * phrase.endswith("!"), phrase.removesuffix("!")
         if slot == "bare":
             phrase = _ARTICLE.sub("", phrase)
-        if form:
+        if form == "withdrawal":
+            category, mark = "dependence", ""
+        elif form:
             words = phrase.split()
             verb = int(words[0] in ("almost", "nearly", "just", "auto", "dry"))
             verb -= phrase.startswith("dry out")

@@ -21,7 +21,7 @@ class Effort(NamedTuple):
     teacher_passes: int = 3
     easy_share: float = 0.3
     plentiful_per_pass: int = 2_800
-    student_passes: int = 4
+    student_passes: int = 3
     #: How often the student reads a core sentence in each pass.
     core_repeats: int = 3
 

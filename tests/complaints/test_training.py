@@ -1,0 +1,63 @@
+import gzip
+import json
+
+import pytest
+from transformers import BertConfig, BertModel, BertTokenizerFast
+
+from reviewcore.complaints.categories import CATEGORIES
+from reviewcore.complaints.finder import ComplaintFinder
+from reviewcore.training.complaint_data import made_up_sentences, probe_sentences
+from reviewcore.training.complaints import train_complaints
+from reviewcore.training.complaints.composed import composed_sentences
+from reviewcore.training.complaints.material import gather
+from reviewcore.training.corpora import split_of
+from reviewcore.training.stages import Settings, Stages
+
+
+@pytest.fixture
+def stages(tmp_path):
+    """One tiny corpus, whose test rows alone say "zebra", and a tiny untrained teacher."""
+    (tmp_path / "complaints").mkdir()
+    with gzip.open(tmp_path / "complaints" / "vape_shop_reviews.jsonl.gz", "wt") as file:
+        for number in range(40):
+            key = f"made-up-{number}"
+            word = "zebra" if split_of(key) == "test" else "mango"
+            print(json.dumps({"id": key, "text": f"Nice {word} {number}.", "rating": 5}), file=file)
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "it", "no", "leak", "cough"]
+    teacher = tmp_path / "teacher"
+    BertTokenizerFast(vocab={piece: i for i, piece in enumerate(pieces)}).save_pretrained(teacher)
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1}
+    BertModel(BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **sizes)).save_pretrained(
+        teacher
+    )
+    return Stages(tmp_path, tmp_path / "work", Settings(teacher=str(teacher), detector_steps=8))
+
+
+def test_training_writes_a_model_and_its_figures_and_resumes_to_the_same(stages, analyzer):
+    digests = []
+    for folder in stages.work / "first", stages.work / "second":
+        train_complaints(stages, analyzer.encoder, folder)
+        digests.append(ComplaintFinder.load(folder, analyzer.encoder).digest)
+        (stages.work / "complaints" / "student.safetensors").unlink()
+    assert digests[0] == digests[1]
+    tables = json.loads((folder / "metrics.json").read_text())["tables"]
+    titles = ["Target against measured", "Five-star reviews", "Typed probes"]
+    assert [table["title"] for table in tables] == titles
+
+
+def test_no_test_row_is_learnt_from(stages):
+    text = " ".join(gather(stages.corpora, stages.rows, [], 0.5, 0).unlabelled)
+    assert "mango" in text
+    assert "zebra" not in text
+
+
+def test_no_probe_is_among_the_made_up_sentences():
+    taught = {sentence.text.lower().strip(".!") for sentence in made_up_sentences()}
+    assert [p.text for p in probe_sentences() if p.text.lower().strip(".!") in taught] == []
+
+
+def test_composed_sentences_are_filled_in_and_have_both_kinds():
+    sentences = composed_sentences(3_000, 0)
+    assert [s.text for s in sentences if set(s.text) & set("<>{}|")] == []
+    assert {key for s in sentences for key in s.categories} <= CATEGORIES.keys()
+    assert 0.3 < sum(bool(s.complaints) for s in sentences) / len(sentences) < 0.7
