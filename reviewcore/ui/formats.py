@@ -33,6 +33,18 @@ def day(date: datetime.date | None) -> str:
     return MISSING if date is None else f"{date.day} {date:%b %Y}"
 
 
+def moment(at: datetime.datetime) -> str:
+    """On this computer's clock."""
+    local = at.astimezone()
+    return f"{day(local)}, {local:%H:%M}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return count(max(round(seconds), 1), "second")
+    return count(round(seconds / 60), "minute")
+
+
 def excerpt(text: str, length: int = 200) -> str:
     line = " ".join(text[: 2 * length].split())
     return line if len(line) <= length else line[: length - 1].rstrip() + "…"

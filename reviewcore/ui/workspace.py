@@ -1,0 +1,155 @@
+"""What every page of the workspace starts from: the store, the analyst and the collection."""
+
+import os
+from functools import cache
+from typing import NoReturn
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from reviewcore.reading import open_reviews
+from reviewcore.sample import SAMPLE_NOTICE, SAMPLE_PATH
+from reviewcore.ui import formats
+from reviewcore.ui.addresses import to_parameters
+from reviewcore.ui.escaping import as_markdown
+from reviewcore.workspace import LOCAL_USER, Collection, Filters, Job, Workspace
+
+IMPORT_PAGE, QUEUE_PAGE = "pages/import_reviews.py", "pages/queue.py"
+#: The sample's source, which stays with its reviews whatever their collection is called.
+SAMPLE_SOURCE = "Made-up sample"
+#: The session's key for a view that another page asked the queue to open.
+ASKED_VIEW = "queue-asked"
+_CHOSEN, _IN_URL = "collection-chosen", "collection-in-url"
+
+
+@cache
+def _open(folder: str | None) -> Workspace:
+    return Workspace(folder)
+
+
+def workspace() -> Workspace:
+    """The server's workspace. Any scoring that is due goes on in the background."""
+    opened = _open(os.environ.get("REVIEWCORE_WORKSPACE") or None)
+    opened.resume()
+    return opened
+
+
+def analyst() -> str:
+    """The name for the log: who is signed in, or else the name typed in the sidebar."""
+    signed_in = st.user.get("is_logged_in") and (st.user.get("email") or st.user.get("name"))
+    return str(signed_in or st.session_state.get("analyst", "").strip() or LOCAL_USER)
+
+
+def is_made_up(collection: Collection) -> bool:
+    return SAMPLE_SOURCE in collection.sources()
+
+
+def choose(collection: Collection) -> None:
+    """Makes this the collection that `pick_collection` gives from now on."""
+    st.session_state[_CHOSEN] = collection.id
+
+
+def import_sample() -> None:
+    store = workspace()
+    holder = next((own.name for own in store.collections() if is_made_up(own)), SAMPLE_SOURCE)
+    store.import_reviews(open_reviews(SAMPLE_PATH), holder, source=SAMPLE_SOURCE, by=analyst())
+    choose(store.collection(holder))
+
+
+def _nothing_yet() -> NoReturn:
+    with st.container(border=True):
+        st.subheader("No reviews are stored yet", anchor=False)
+        st.markdown(
+            "Import the file that your platform exports, or look around with a sample of made-up "
+            "e-liquid reviews. Everything stays on this computer."
+        )
+        with st.container(horizontal=True):
+            if st.button("Import a file", type="primary", icon=":material/upload_file:"):
+                st.switch_page(IMPORT_PAGE)
+            st.button("Use the made-up sample", icon=":material/science:", on_click=import_sample)
+    st.stop()
+
+
+def _progress(job: Job) -> None:
+    parts = [job.step or "Waiting to score"]
+    if job.total:
+        parts.append(f"{job.done:,} of {job.total:,}")
+    if job.seconds_left:
+        parts.append(f"about {formats.duration(job.seconds_left)} left")
+    st.progress(min(job.fraction, 1.0), " · ".join(parts))
+
+
+@st.fragment(run_every=1)
+def _watch_scoring(collection: Collection, key: str) -> None:
+    """Reruns the page when a step ends, since there is then more to show."""
+    job = collection.job()
+    if not job.active or job.step != st.session_state[f"{key}-step"]:
+        st.rerun()
+    _progress(job)
+    st.button("Cancel scoring", key=f"{key}-cancel", on_click=collection.cancel_scoring)
+
+
+def scoring_status(collection: Collection, *, key: str) -> None:
+    """Progress, time left and cancel, or why scoring stopped. Nothing once it is done."""
+    job = collection.job()
+    if job.active:
+        st.session_state[f"{key}-step"] = job.step
+        _watch_scoring(collection, key)
+    elif job.state != "done":
+        st.warning(as_markdown(job.error or "Scoring stopped before the end."))
+        st.button("Resume scoring", key=f"{key}-resume", on_click=collection.start_scoring)
+
+
+def _wanted(ids: list[int]) -> int:
+    """The collection that a new URL names, or else the one that this tab last had."""
+    named = st.query_params.get("collection")
+    if named is not None and named != st.session_state.get(_IN_URL):
+        if known := [number for number in ids if str(number) == named]:
+            return known[0]
+        st.warning("The collection in this link no longer exists, so another one is shown.")
+    chosen: int | None = st.session_state.get(_CHOSEN)
+    return chosen if chosen in ids else ids[0]
+
+
+def pick_collection() -> Collection:
+    """The sidebar's collection, kept in the URL and between pages. With none, stops the page."""
+    collections = {own.id: own for own in workspace().collections()}
+    if not collections:
+        _nothing_yet()
+    names = {number: own.name for number, own in collections.items()}
+    state = st.session_state
+    collection = collections[_wanted(list(collections))]
+    state[_CHOSEN] = state["collection-picker"] = collection.id
+    state[_IN_URL] = str(collection.id)
+    if st.query_params.get("collection") != state[_IN_URL]:
+        st.query_params["collection"] = state[_IN_URL]
+    with st.sidebar, st.container():
+        st.selectbox(
+            "Collection",
+            list(names),
+            format_func=names.__getitem__,
+            key="collection-picker",
+            on_change=lambda: state.update({_CHOSEN: state["collection-picker"]}),
+        )
+        if is_made_up(collection):
+            st.badge("Made-up reviews", icon=":material/science:", help=SAMPLE_NOTICE)
+        with st.container():
+            scoring_status(collection, key="scoring")
+    return collection
+
+
+def queue_url(collection: Collection, filters: Filters) -> str:
+    """A relative link to a view of the queue."""
+    return "queue?" + urlencode({"collection": collection.id, **to_parameters(filters)}, doseq=True)
+
+
+def review_url(collection: Collection, number: int) -> str:
+    """A relative link to one review in the queue, by its `Item.number`."""
+    return queue_url(collection, Filters(numbers=[number]))
+
+
+def open_in_queue(collection: Collection, filters: Filters) -> NoReturn:
+    """Goes to a view, such as `Filters(numbers=...)`, in this tab. Call it after a click."""
+    choose(collection)
+    st.session_state[ASKED_VIEW] = filters
+    st.switch_page(QUEUE_PAGE)
