@@ -21,10 +21,14 @@ NOT_ASSESSED, PASS, WARN = range(3)
 COMMON_SHARE = 0.6
 _FEW_ACCOUNTS, _FEW_RATINGS = 30, 5
 _BURST_SURPRISE, _BURST_REVIEWS, _BUSY_DAY, _FAR_STARS = 9.0, 5, 5, 2.0
+_CONTRARY_STARS = 3.0
 # In log-odds. They are judgements: the Yelp data has neither purchases nor text.
 _UNVERIFIED, _CONTRADICTION = 0.7, 0.5
 #: The size of collection at which the learnt weights count for half.
 _HALF_TRUST = 100
+#: The most that they may count either way. Yelp's filter distrusts every newcomer, and being new
+#: must not make an honest reviewer suspect, nor a long history excuse a fake text.
+_MOST = 1.5
 _NEEDS_A_REASON = 0.7
 
 
@@ -52,19 +56,19 @@ def _one_off(s: Signals) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _contradiction(s: Signals) -> tuple[np.ndarray, np.ndarray]:
-    given, read = s.facts.stars, s.facts.text_stars
-    return np.isfinite(given - read), (np.abs(given - read) >= 2.5) & ((given - 3) * (read - 3) < 0)
+    gap = np.abs(s.facts.stars - s.facts.text_stars)
+    return np.isfinite(gap), gap >= _CONTRARY_STARS
 
 
 TESTS = {
     "burst": Test(
         "Burst on a product",
         lambda s: (
-            np.isfinite(s.burst.count),
-            (s.burst.surprise >= _BURST_SURPRISE) & (s.burst.count >= _BURST_REVIEWS),
+            np.isfinite(s.burst.reviews),
+            (s.burst.surprise >= _BURST_SURPRISE) & (s.burst.reviews >= _BURST_REVIEWS),
         ),
         lambda s, i: (
-            f"The product got {s.burst.count[i]:,.0f} reviews within {BURST_REACH} days "
+            f"The product got {s.burst.reviews[i]:,.0f} reviews within {BURST_REACH} days "
             f"of this one, where about {max(1, s.burst.expected[i]):,.0f} would be usual."
         ),
         "The product's reviews came at their usual pace.",
@@ -167,11 +171,12 @@ def assess(signals: Signals, model: BehaviourModel) -> Behaviour:
         results[name] = (made * (PASS + warns)).astype(np.int8)
     assessed = np.any(list(results.values()), axis=0)
     # Ratings alone are no evidence: the network speaks only where an account or a date is known.
-    weighed = assessed & (np.isfinite(signals.written) | np.isfinite(signals.burst.count))
+    weighed = assessed & (np.isfinite(signals.written) | np.isfinite(signals.burst.reviews))
     evidence = np.where(assessed, 0, np.nan).astype(np.float32)
     if weighed.any():
         odds = model.log_odds(signals.features())[weighed]
-        evidence[weighed] = _centred(odds) * len(odds) / (len(odds) + _HALF_TRUST)
+        trust = len(odds) / (len(odds) + _HALF_TRUST)
+        evidence[weighed] = _MOST * np.tanh(trust * _centred(odds) / _MOST)
     evidence += _UNVERIFIED * (results["unverified"] == WARN)
     evidence += _CONTRADICTION * (results["contradiction"] == WARN)
     return Behaviour(signals, results, evidence)

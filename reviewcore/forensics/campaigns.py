@@ -114,7 +114,7 @@ def _rushes(signals: Signals) -> np.ndarray:
     side = np.select([facts.tone <= 1.5, facts.tone >= 4.5], [0, 1], -1)
     timeline = Timeline(joined(facts.products, side), days)
     crowd = burst(timeline, days)
-    sudden = (crowd.surprise >= _RUSH_SURPRISE) & (crowd.count >= _RUSH_REVIEWS)
+    sudden = (crowd.surprise >= _RUSH_SURPRISE) & (crowd.reviews >= _RUSH_REVIEWS)
     a, b = timeline.pairs(BURST_REACH, 1)
     # A rush's first and last reviews see only half of it.
     rush = components(len(facts), a[sudden[a] | sudden[b]], b[sudden[a] | sudden[b]])

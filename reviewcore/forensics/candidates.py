@@ -19,7 +19,7 @@ Pairs = tuple[np.ndarray, np.ndarray]
 def candidate_pairs(facts: Facts, rows: np.ndarray) -> Pairs:
     """Distinct pairs among `rows`, the lower row first."""
     found = [*_by_phrases(facts, rows)]
-    readable = rows[facts.vectors.any(1)[rows]]
+    readable = np.intersect1d(rows, np.flatnonzero(facts.vectors.any(1)), assume_unique=True)
     for block in _blocks(facts, readable):
         found.append(_by_meaning(facts.vectors[block], block))
     keys = np.concatenate([np.minimum(a, b) << 32 | np.maximum(a, b) for a, b in found])

@@ -55,7 +55,7 @@ class Copies:
         copied, paraphrased = self._counts[:, row].tolist()
         reasons = []
         if copied:
-            where = [f"Its text appears in {counted(copied, 'other review')}, exactly or nearly"]
+            where = [f"Its text, or nearly, is in {counted(copied, 'other review')}"]
             if self.accounts[row]:
                 where.append(f"from {counted(self.accounts[row], 'account')} in all")
             if self.products[row] > 1:

@@ -43,7 +43,9 @@ def affinity(
     if len(dated) and np.subtract(*np.percentile(dated, [90, 10])) > _FAR_DAYS:
         apart = np.abs(days[a] - days[b])
         shared *= np.where(known(days), np.interp(apart, [_CLOSE_DAYS, _FAR_DAYS], [1.3, 0.85]), 1)
-    return shared * ~(likeness.opposed | (likeness.negated & (likeness.phrases >= 0.3)))
+    # Under one rating, a lost "not" is a careless edit rather than the opposite opinion.
+    reversed_ = likeness.negated & (likeness.phrases >= 0.3) & (facts.stars[a] != facts.stars[b])
+    return shared * ~(likeness.opposed | reversed_)
 
 
 def _graph(count: int, a: np.ndarray, b: np.ndarray, weights: np.ndarray) -> csr_array:

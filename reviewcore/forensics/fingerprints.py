@@ -21,7 +21,7 @@ _MAX_TERMS = 64
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
 WORD = re.compile(rf"[^\W{_CJK}]+(?:['’][^\W{_CJK}]+)?|[{_CJK}]")
 _INVISIBLE = re.compile("[\u00ad\u0300-\u036f\u200b-\u200d\u2060\ufeff]")
-_ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ily|ing|ed|es|ly|(?<!s)s|e|y)$")
+_ENDING = re.compile(r"(?<=\w{3})(?:(?:ied?|ily|ing|ed|ly|e|(?<![aeo])y)s?|(?<!s)s)$")
 _DOUBLED = re.compile(r"(\w)\1$")
 
 

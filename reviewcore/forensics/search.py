@@ -87,6 +87,6 @@ def matching_sentences(
         part = scores[start : start + len(own)]
         least = max(_LEAST_MATCH, part.max(initial=0) - _NEAR_BEST)
         best = [i for i in np.argsort(-part)[:_MAX_SENTENCES].tolist() if part[i] >= least]
-        matches.append([Match(*own[i], float(cosines[start + i])) for i in best])
+        matches.append([Match(own[i][0], own[i][1], float(cosines[start + i])) for i in best])
         start += len(own)
     return matches

@@ -25,7 +25,7 @@ _TOGETHER_PLACES, _TOGETHER_PRODUCTS = 10, 3
 
 
 class Burst(NamedTuple):
-    count: np.ndarray
+    reviews: np.ndarray
     expected: np.ndarray
     #: Minus the log of the Poisson chance of so many.
     surprise: np.ndarray

@@ -27,7 +27,7 @@ CARD = {
     "timing, the rating against the product's, and who else reviewed the product then. It reads no "
     "text, name or calendar date. It also learns from copies of the data with columns hidden and "
     "with most reviews left out, so that it works on poorer files. Its log-odds are centred on "
-    "each collection, and fade in small ones.",
+    "each collection, fade in small ones, and are squeezed to at most 1.5 either way.",
     "data": "YelpNYC without its text (Rayana and Akoglu 2015; no licence stated). A quarter of "
     "the reviewers are kept for testing. Features are worked out over the whole file, as they are "
     "in use, and only the labels of training reviewers are learnt from.",
