@@ -34,9 +34,8 @@ def main(path: Path) -> None:
         for _ in range(4)
     ]
     without, whole = map(min, zip(*pairs, strict=True))
-    print(
-        f"Text stage, {SCORED:,} reviews: {whole:.2f} s, {whole / without - 1:.0%} for complaints"
-    )
+    added = whole / without - 1
+    print(f"Text stage, {SCORED:,} reviews: {whole:.2f} s, complaints add {added:.0%}")
 
     own = OwnCategory(full.finder, "Metal", ["metallic taste", "It gave me the hiccups"])
     print(f"Own category, {MANY:,} reviews: {seconds(lambda: list(own.find(many))):.2f} s")

@@ -229,8 +229,8 @@ class Analyzer:
                 plain = tuple(Sentence(s.start, s.end, None, None) for s in own)
                 yield TextScores(obstacle, None, None, plain, (), (), *rated)
             else:
-                evidence = float(found.evidence[i]), float(machine[i])
-                yield TextScores(None, *evidence, own, fake, genuine, *rated)
+                evidence, by_machine = float(found.evidence[i]), float(machine[i])
+                yield TextScores(None, evidence, by_machine, own, fake, genuine, *rated)
 
     def _unread(self, obstacle: Obstacle | None) -> TextScores:
         vector = np.zeros(self.encoder.meaning.projection.out_features + TONE_SIZE, np.float16)

@@ -30,6 +30,8 @@ _NEGATION = re.compile(
 #: "Never stops leaking" and "I can't believe it leaked" deny nothing.
 _UNDOES_NEGATION = re.compile(r"stop(?:s|ped)?|believe|only|why|rid")
 _CONTENT_TAGS = ("NN", "JJ", "VB", "FW", "RB")
+#: "Throw up" is not "throw away".
+_PARTICLES = ("up", "out", "off", "down")
 _LIGHT = re.compile(
     r"is|are|was|were|be|been|am|has|have|had|do|does|did|get|gets|got|getting|give|gives|gave"
     r"|make|makes|made|feel|feels|felt|keep|keeps|kept|start|started|use|used|using|very|really"
@@ -71,7 +73,7 @@ class OwnCategory:
             raise InputError(f"Shorten each example to at most {MAX_EXAMPLE_WORDS} words.")
         if not 0 < closeness <= 1:
             raise InputError(f"Give a closeness above 0 and up to 1, not {closeness}.")
-        known = finder.lexicon
+        known, self._known = finder.lexicon, len(finder.lexicon)
         forms = (w + ending for words in spelt for w in words for ending in ("", "s", "ed", "ing"))
         words = list(dict.fromkeys([*known.words, *forms]))
         tags = [*known.known.tags, *["NN"] * (len(words) - len(known.known))]
@@ -82,7 +84,7 @@ class OwnCategory:
 
     def related_words(self, most: int = 20) -> list[str]:
         """The commonest words that stand for one of the examples', to show what will be found."""
-        related = np.flatnonzero(self._likeness.max(1) >= self.closeness)
+        related = np.flatnonzero(self._likeness[: self._known].max(1) >= self.closeness)
         return [self._vocabulary.words[i] for i in related[:most]]
 
     def find(self, reviews: Iterable[Review]) -> Iterator[tuple[Complaint, ...]]:
@@ -99,7 +101,8 @@ class OwnCategory:
         content = [
             word
             for word in plain
-            if tags[index[word]].startswith(_CONTENT_TAGS) and not _LIGHT.fullmatch(word)
+            if word in _PARTICLES
+            or (tags[index[word]].startswith(_CONTENT_TAGS) and not _LIGHT.fullmatch(word))
         ]
         ids = np.array([index[word] for word in content or plain])
         # Words are numbered by falling frequency, and the rare ones carry a sentence's point.
@@ -116,7 +119,7 @@ class OwnCategory:
         found: list[tuple[Complaint, ...]] = [()] * len(texts)
         within = (text if len(text) <= MAX_REVIEW_CHARACTERS else "" for text in texts)
         batch = tokenise(within, self._vocabulary)
-        related = np.flatnonzero(self._likeness.any(1)[batch.ids])
+        related = np.flatnonzero(self._likeness.max(1)[batch.ids])
         sentences, firsts = np.unique(batch.sentence_of_token[related], return_index=True)
         best = np.maximum.reduceat(self._likeness[batch.ids[related]], firsts)
         shares = np.stack([best[:, own.columns] @ own.weights for own in self._examples], 1)

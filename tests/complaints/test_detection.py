@@ -120,6 +120,8 @@ def leaks(analyzer):
         (["won't charge"], "It doesn't charge.", "doesn't charge"),
         (["won't charge"], "It charges fast.", None),
         (["sneezing"], "No cough, but I can't stop sneezing.", "sneezing"),
+        (["throw up"], "I threw up twice.", "threw up"),
+        (["throw up"], "I threw it away.", None),
         (["zorblax"], "Full of Zorblax, I hear.", "Zorblax"),
         (["zorblax"], "Full of quuxium, I hear.", None),
     ],

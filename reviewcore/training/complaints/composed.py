@@ -33,7 +33,7 @@ class _Grammar:
         }
         self.fillers = {name: _choices(text) for name, text in rules["fillers"].items()}
         self.frames = {name: _choices(text) for name, text in rules["frames"].items()}
-        self.phrases = defaultdict(list)
+        self.phrases: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
         for category, slots in rules["phrases"].items():
             for slot, text in slots.items():
                 self.phrases[slot] += [(category, phrase) for phrase in _choices(text)]

@@ -1,6 +1,6 @@
 """The detector's figures, on sentences and corpora that it never learnt from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -62,7 +62,7 @@ def on_vape_text(
                 for i, category in enumerate(CATEGORIES.values())
                 if category.kind == kind and category.key != "dependence"
             ]
-            pair = said[:, bodily].any(1), true[:, bodily].any(1)
+            pair = said[:, bodily].max(1), true[:, bodily].max(1)
             rows.append(_agreement("Health, other than dependence", *pair))
         rows.append(_agreement(f"{kind.capitalize()}, shop reviews only", own[shop], right[shop]))
     rows.append(_agreement("Serious", said[:, SERIOUS], true[:, SERIOUS]))
@@ -77,7 +77,7 @@ def on_vape_text(
     ]
 
 
-def on_five_stars(finder: ComplaintFinder, groups: dict[str, Sequence[Review]]) -> Table:
+def on_five_stars(finder: ComplaintFinder, groups: Mapping[str, Sequence[Review]]) -> Table:
     rows = []
     for name, reviews in groups.items():
         texts, titles = [r.text for r in reviews], [r.title or "" for r in reviews]
@@ -96,8 +96,8 @@ def on_probes(finder: ComplaintFinder, probes: Sequence[LabelledSentence]) -> Ta
     found = found_in(finder, [probe.text for probe in probes])
     said, true = outputs_of(found) > 0, truth_of(probes) > 0
     columns = [OUTPUTS.index(kind) for kind in KINDS]
-    stated, heard = true[:, columns].any(1), said[:, columns].any(1)
-    same = (said == true)[:, :SERIOUS].all(1)
+    stated, heard = true[:, columns].max(1), said[:, columns].max(1)
+    same = (said == true)[:, :SERIOUS].min(1)
     overlaps = [
         (min(own.end, end) - max(own.start, start)) / (max(own.end, end) - min(own.start, start))
         for probe, complaints in zip(probes, found, strict=True)
