@@ -65,7 +65,7 @@ class Copies:
             reasons.append("It came long before its copies, so it may be the one that was copied.")
         if paraphrased:
             reasons.append(
-                f"It makes the same points as {counted(paraphrased, 'other review')}, in other words."
+                f"It says in other words what is in {counted(paraphrased, 'other review')}."
             )
         return reasons
 

@@ -55,12 +55,17 @@ class Month(NamedTuple):
 
 def rating_of(stars: np.ndarray) -> Rating | None:
     stars = stars[np.isfinite(stars)].astype(float)
-    if not len(stars):
+    return rating_from(len(stars), float(stars.sum()), float(stars @ stars))
+
+
+def rating_from(count: int, total: float, squares: float) -> Rating | None:
+    """From the sums of the stars and of their squares, which a database can give."""
+    if not count:
         return None
-    mean, count = float(stars.mean()), len(stars)
+    mean = total / count
     # One more rating at the far end of the scale, or three fives would look like a certainty.
     furthest = max(abs(mean - end) for end in STARS)
-    variance = (((stars - mean) ** 2).sum() + furthest**2 / 2) / count
+    variance = (squares - total * mean + furthest**2 / 2) / count
     reach = float(stdtrit(count, 0.975) * np.sqrt(variance / count))
     return Rating(mean, max(STARS[0], mean - reach), min(STARS[1], mean + reach), count)
 
@@ -96,7 +101,8 @@ def product_figures(
     suspect = findings.suspect(policy) if suspect is None else suspect
     results = product_results(findings, policy)
     checks = zip(
-        *(_checks(name, one, facts.products) for name, one in results.items()), strict=True
+        *(checks_of(name, *tally(one, facts.products)) for name, one in results.items()),
+        strict=True,
     )
     return [
         ProductFigures(
@@ -113,11 +119,16 @@ def product_figures(
     ]
 
 
-def _checks(test: str, results: np.ndarray, products: np.ndarray) -> list[Check]:
+def tally(results: np.ndarray, products: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each product, the reviews that a test assessed, and those that it warns of."""
     made, hits = (
         np.bincount(products + 1, part)[1:].astype(int)
         for part in (results != NOT_ASSESSED, results == WARN)
     )
+    return made, hits
+
+
+def checks_of(test: str, made: np.ndarray, hits: np.ndarray) -> list[Check]:
     warns, usual = hits > 0, np.zeros(len(hits))
     if test in _USUAL_SHARES:
         usual = hits.sum() - hits + _USUAL_REVIEWS * _USUAL_SHARES[test]
