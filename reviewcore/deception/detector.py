@@ -18,7 +18,7 @@ from reviewcore.text.batch import TokenBatch
 
 #: The detector's outputs: a hired or inside writer, then machines. These get an output for each
 #: style, since what marks one (GPT-2 repeats itself) can be the opposite of what marks another.
-KINDS = ("hired", "completion", "plain assistant", "conversational assistant", "imitation")
+KINDS = ("hired", "completion", "plain assistant", "conversational assistant")
 HIRED, MACHINES = 0, slice(1, None)
 OUTPUTS = len(KINDS)
 

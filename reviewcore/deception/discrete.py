@@ -11,8 +11,8 @@ from reviewcore.deception.features import CATEGORIES, TERM_SPACE, Terms, categor
 from reviewcore.text.batch import TokenBatch
 from reviewcore.text.vocabulary import Vocabulary
 
-# Keeps one striking word in a very short review from counting as the whole of its vocabulary.
-NORM_SMOOTHING = 100.0
+# About twenty words' worth. It keeps one striking sentence from counting as much as a whole review.
+NORM_SMOOTHING = 1500.0
 
 
 class DiscreteScores(NamedTuple):

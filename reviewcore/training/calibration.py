@@ -14,7 +14,7 @@ from reviewcore.training.examples import GENUINE, Examples
 
 _FOLDS = 4
 #: The share of fakes that is assumed to be by hired writers. The machine styles share the rest.
-HIRED_SHARE = 0.75
+HIRED_SHARE = 0.7
 # The flag threshold is the strictest that still catches this share of the benchmark's crowd
 # workers in unseen hotels, unless that would flag more customers than the cap.
 _WANTED_RECALL, _FALSE_ALARM_CAP = 0.81, 0.025

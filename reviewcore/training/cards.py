@@ -42,13 +42,14 @@ DECEPTION = {
     "about": "Ren & Zhang's integrated detector: a sentence CNN, bidirectional gated recurrence "
     "and attention, joined with words, word pairs, parts of speech and open word classes (in "
     "place of LIWC). It also reads the skip-thought vectors. It has one output for hired and "
-    "inside writers and four for styles of machine writing. It never sees letter case, names or "
+    "inside writers and three for styles of machine writing. It never sees letter case, names or "
     "closing punctuation. Beside the corpora it learns from made-up reviews that a language model "
     "wrote for this project. Calibration and thresholds come from four-fold cross-validation on "
-    "training rows, and assume that three fakes in four are by hired writers.",
+    "training rows, and assume that seven fakes in ten are by hired writers.",
     "limits": "A flag is a reason to look, never proof. Hired fakes are known only from hotels, "
     "restaurants and doctors, and are mostly missed elsewhere. Most reviews by a language model "
-    "unlike those in training are missed. Generic, gushing reviews by real customers are its usual "
+    "unlike those in training are missed, as are most by one told to imitate a customer. "
+    "Generic, gushing reviews by real customers are its usual "
     "false alarms, above all of hotels, and a source that it has not seen gets more of them. A "
     "short text shows little. A customer who had help from a chatbot or a translator may be "
     "flagged. Fairness to writers of English as a second language has not been measured.",

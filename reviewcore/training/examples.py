@@ -22,34 +22,42 @@ from reviewcore.training.teaching import stars_of
 
 GENUINE = -1
 WRITTEN = "model_written"
+_PLAIN, _DISGUISED = "as an assistant", "disguised as a customer"
 _STYLES = {
     "gpt-2": "completion",
     "gpt-3": "plain assistant",
     "gpt-4": "plain assistant",
-    "model-written, plain": "plain assistant",
-    "model-written, in many voices": "imitation",
+    _PLAIN: "plain assistant",
 }
-_IN_MANY_VOICES = ("places", "products", "services")
+_ASSISTANT_VOICE = re.compile(
+    "gpt|davinci|claude|gemini|llama|mistral|small-model|polished|balanced|marketing|structured|"
+    "title-body|pros-cons|emoji"
+)
 _BATCH = 128
 _UNFINISHED = re.compile(r"(?<=[.!?])[^.!?]*\Z")
 
 
 def written_rows() -> list[Row]:
-    """The made-up reviews that a language model wrote for this project."""
-    paths = sorted((Path(__file__).parent / "written").glob("*.jsonl"))
-    records = [json.loads(line) for p in paths for line in p.read_bytes().splitlines()]
-    return [
-        Row(
-            Review(r["text"], r["id"], rating=r["rating"]),
-            WRITTEN,
-            split_of(r["id"]),
-            r["domain"],
-            author="machine",
-            generator="model-written, "
-            + ("in many voices" if r["id"].startswith(_IN_MANY_VOICES) else "plain"),
-        )
-        for r in records
-    ]
+    """The made-up reviews that a language model wrote for this project.
+
+    Those in a customer's voice are only measured on. A detector that learns from them comes to
+    suspect dialect and well-told first-hand detail, the very marks of an honest review.
+    """
+    rows = []
+    for path in sorted((Path(__file__).parent / "written").glob("*.jsonl")):
+        for record in map(json.loads, path.read_bytes().splitlines()):
+            plain = _ASSISTANT_VOICE.search(record["voice"])
+            rows.append(
+                Row(
+                    Review(record["text"], record["id"], rating=record["rating"]),
+                    WRITTEN,
+                    split_of(record["id"]) if plain else "test",
+                    record["domain"],
+                    author="machine",
+                    generator=_PLAIN if plain else _DISGUISED,
+                )
+            )
+    return rows
 
 
 def kind_of(row: Row) -> int:

@@ -31,10 +31,10 @@ class Recipe:
 
     def build(self) -> None:
         steps: dict[str, Callable[[], None]] = {
+            "behaviour": self._behaviour,
             "encoder": self._encoder,
             "deception": self._detector,
             "complaints": self._complaints,
-            "behaviour": self._behaviour,
             "priors": self._priors,
         }
         for name, step in steps.items():

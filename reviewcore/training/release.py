@@ -2,7 +2,9 @@
 
 import json
 import shutil
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from reviewcore.training import behaviour, cards, complaints
 from reviewcore.training.corpora import by_corpus
@@ -33,7 +35,13 @@ def write_cards(recipe: Recipe, left_out: bool) -> None:
     cards.write_card(folder / "rating", cards.RATING, read, _TRAINING_ROWS, trials.rating())
     metrics = trials.deception(left_out)
     cards.write_card(folder / "deception", cards.DECEPTION, judged, _TRAINING_ROWS, metrics)
-    for name, card in (("complaints", complaints.CARD), ("behaviour", behaviour.CARD)):
-        metrics = json.loads((folder / name / "metrics.json").read_bytes())
-        names, note = card["data"]
-        cards.write_card(folder / name, card, names, note, metrics)
+    write_own_card(folder / "complaints", complaints.CARD, *complaints.CARD["data"])
+    write_own_card(folder / "behaviour", behaviour.CARD, [], behaviour.CARD["data"])
+
+
+def write_own_card(
+    folder: Path, card: Mapping[str, Any], corpora: Sequence[str], note: Any
+) -> None:
+    """For a model whose training has measured it already."""
+    metrics = json.loads((folder / "metrics.json").read_bytes())
+    cards.write_card(folder, card, corpora, note, metrics)
