@@ -10,6 +10,7 @@ PAGES = {
         ("pages/analyse.py", "Analyse", "plagiarism"),
     ],
     "Improve": [
+        ("pages/learn.py", "Learn from decisions", "school"),
         ("pages/models.py", "Models", "monitoring"),
     ],
 }

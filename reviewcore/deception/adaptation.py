@@ -25,6 +25,7 @@ _SCALES = (0.2, 1.5)
 _COVERED = (0.02, 0.95)
 _MAX_TERMS = 100_000
 _INNER_FOLDS = 3
+_TONE_SMOOTHING = 2
 
 
 class Rescaling(NamedTuple):
@@ -153,7 +154,7 @@ def folds(fake: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
     return fold[group]
 
 
-def head_start(evidence: np.ndarray, fake: np.ndarray) -> float:
+def head_start(evidence: np.ndarray, fake: np.ndarray, weights: np.ndarray) -> float:
     """How much evidence the labelled reviews share merely by having been picked for labelling.
 
     A queue shows high scorers, so even a perfect detector scores both classes high there. This is
@@ -164,31 +165,43 @@ def head_start(evidence: np.ndarray, fake: np.ndarray) -> float:
     from scipy.special import expit
 
     def excess(shift: float) -> float:
-        return float(_balanced(fake) @ (expit(evidence - shift) - fake))
+        return float(weights @ (expit(evidence - shift) - fake))
 
     return brentq(excess, 0, evidence.max() + 1) if excess(0) > 0 else 0.0
 
 
-def _balanced(fake: np.ndarray) -> np.ndarray:
-    """Equal weight for each class, adding up to a balanced set that would tell as much."""
-    return 2 * np.where(fake, (~fake).mean(), fake.mean())
+def balanced(fake: np.ndarray, critical: np.ndarray) -> np.ndarray:
+    """Weights under which both classes count the same, among critical reviews and among the rest.
+
+    So neither the labels' share of fakes nor a review's being critical is taken for evidence. They
+    add up to the size of a balanced set that would tell as much.
+    """
+    tone = critical.astype(int)
+    fakes = np.bincount(tone, fake) + _TONE_SMOOTHING * fake.mean()
+    share = (fakes / (np.bincount(tone) + _TONE_SMOOTHING))[tone]
+    weights = np.where(fake, 1 - share, share)
+    return weights * weights.sum() / np.where(fake, weights[fake].sum(), weights[~fake].sum())
 
 
-def fit_correction(readings: Readings, fake: np.ndarray, groups: np.ndarray) -> Correction:
+def fit_correction(
+    readings: Readings, fake: np.ndarray, critical: np.ndarray, groups: np.ndarray
+) -> Correction:
     """Needs both classes. Reviews of one group are never used to check each other."""
-    fold, start = folds(fake, groups, _INNER_FOLDS), head_start(readings.evidence, fake)
+    fold, weights = folds(fake, groups, _INNER_FOLDS), balanced(fake, critical)
+    start = head_start(readings.evidence, fake, weights)
     held_out = np.tile(readings.evidence, (len(FREEDOMS), 1))
     for number in np.unique(fold):
         taught, held = np.flatnonzero(fold != number), np.flatnonzero(fold == number)
         if len(np.unique(fake[taught])) == 2:
-            fitted = _fits(readings.take(taught), fake[taught], start, FREEDOMS)
+            own = balanced(fake[taught], critical[taught])
+            fitted = _fits(readings.take(taught), fake[taught], own, start, FREEDOMS)
             unseen = readings.take(held)
             held_out[:, held] = [correction.evidence(unseen) for correction in fitted]
-    losses = _losses(held_out - start, fake) * _balanced(fake)
+    losses = _losses(held_out - start, fake) * weights
     # The most cautious fit that is within half a standard error of the best.
     gaps = losses - losses[losses.sum(1).argmin()]
     chosen = np.argmax(gaps.sum(1) <= gaps.std(1) * np.sqrt(len(fake)) / 2)
-    return next(_fits(readings, fake, start, [FREEDOMS[chosen]]))
+    return next(_fits(readings, fake, weights, start, [FREEDOMS[chosen]]))
 
 
 def _losses(logits: np.ndarray, fake: np.ndarray) -> np.ndarray:
@@ -196,7 +209,11 @@ def _losses(logits: np.ndarray, fake: np.ndarray) -> np.ndarray:
 
 
 def _fits(
-    readings: Readings, fake: np.ndarray, start: float, freedoms: Sequence[float]
+    readings: Readings,
+    fake: np.ndarray,
+    weights: np.ndarray,
+    start: float,
+    freedoms: Sequence[float],
 ) -> Iterator[Correction]:
     """Logistic regression under Gaussian priors that are centred on changing nothing."""
     from scipy.optimize import minimize
@@ -210,7 +227,7 @@ def _fits(
     centre = thoughts.mean(0)
     spread = max(float(np.sqrt(thoughts.var(0).sum())), 1e-6)
     vectors = (thoughts - centre) * _VECTOR_SHARE / spread
-    weights, level = _balanced(fake), old - start
+    level = old - start
     low, high = np.quantile(old, _COVERED).tolist()
     covered = old.clip(low, high) - start
 

@@ -28,6 +28,8 @@ _FOLDS = 5
 _CHUNK = 256
 _NEAR_COPY, _COPIES_LINKED = 0.97, 5
 _SCORING_SHARE = 0.6
+#: In the stars that a text suggests, which every assessed review has.
+_CRITICAL_BELOW = 3
 
 
 class Labelled(NamedTuple):
@@ -76,6 +78,8 @@ def adapt(
 
     readings = Readings.joined(parts)
     fake = np.array([own.review.label == "fake" for own in usable])
+    suggested = np.array([text.stars for text in scores])
+    critical = suggested < _CRITICAL_BELOW
     groups = _groups(usable, scores)
     fold, held_out = folds(fake, groups, _FOLDS), np.zeros(len(fake))
     if any(len(np.unique(fold[side])) < 2 for side in (fake, ~fake)):
@@ -87,14 +91,16 @@ def adapt(
         share = _SCORING_SHARE + (1 - _SCORING_SHARE) * number / (_FOLDS + 1)
         report(f"Checking on held-out labels, round {number + 1} of {_FOLDS}", share)
         taught, held = np.flatnonzero(fold != number), np.flatnonzero(fold == number)
-        rehearsal = fit_correction(readings.take(taught), fake[taught], groups[taught])
+        rehearsal = fit_correction(
+            readings.take(taught), fake[taught], critical[taught], groups[taught]
+        )
         held_out[held] = rehearsal.evidence(readings.take(held))
     report("Learning from all the labels", 1 - (1 - _SCORING_SHARE) / (_FOLDS + 1))
-    correction = fit_correction(readings, fake, groups)
+    correction = fit_correction(readings, fake, critical, groups)
 
     stars = np.array([stars_given(own.review) for own in usable])
     audit = np.array([own.audit for own in usable])
-    trial = Trial(readings.evidence, held_out, fake, stars)
+    trial = Trial(readings.evidence, held_out, fake, np.where(np.isnan(stars), suggested, stars))
     metrics = compare(trial, audit, policy or analyzer.policy, _left_out(left_out))
     try:
         output.parent.mkdir(parents=True, exist_ok=True)

@@ -76,9 +76,10 @@ def recall_at_length(words: int) -> str:
         for band, _, hired, machines in (row for row in table["rows"] if row[0] in bands):
             caught = [
                 f"{share.replace(' (', ' (likely ').replace(')', '%)')} of {whose}"
-                for share, whose in ((hired, "hired writers' fakes"), (machines, "machines'"))
+                for share, whose in ((hired, "hired fakes"), (machines, "machine fakes"))
                 if share != NOTHING
             ]
             if caught:
-                return f"In tests at {band}, the shipped detector caught {' and '.join(caught)}."
+                listed = " and ".join(caught)
+                return f"Tested at {band}, on kinds it knows, the detector caught {listed}."
     return ""

@@ -29,7 +29,8 @@ def compare(trial: Trial, audit: np.ndarray, policy: Policy, left_out: str) -> d
     """The contents of an adapted model's `metrics.json`."""
     note = (
         "Each review was scored by a correction fitted without it, its near-copies and its "
-        "reviewer. Old is the detector with no adaptation. Intervals are 95%."
+        "reviewer. Old is the detector with no adaptation. A review without a rating has the "
+        "stars that its text suggests. Intervals are 95%."
     )
     tables = [_table("Held-out labels", note, trial, policy)]
     if audit.any():
@@ -41,7 +42,7 @@ def compare(trial: Trial, audit: np.ndarray, policy: Policy, left_out: str) -> d
     return {
         "about": f"A correction to the detector, learnt from {trial.fake.sum():,} reviews labelled "
         f"fake and {(~trial.fake).sum():,} labelled genuine.{left_out}",
-        "limits": "It learns whatever sets these labels apart, subject and tone included, so use "
+        "limits": "It learns whatever sets these labels apart, their subject included, so use "
         "it only on reviews like them. The detector's own figures were measured without it.",
         "outcome": outcome,
         "summary": summary,
@@ -63,6 +64,10 @@ def _table(title: str, note: str, trial: Trial, policy: Policy) -> Table:
     return table(title, note, ["Measure", "Reviews", "Old", "New"], rows)
 
 
+def _listed(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
 def _judge(trial: Trial, policy: Policy) -> tuple[str, str]:
     """better, worse, mixed or same, and why. Only a change beyond chance counts."""
     fake, (old, new) = trial.fake, trial.flags(policy)
@@ -71,9 +76,9 @@ def _judge(trial: Trial, policy: Policy) -> tuple[str, str]:
     )
 
     def change(own: np.ndarray) -> float:
-        """McNemar's statistic, positive where the new model flags more."""
+        """McNemar's statistic, continuity corrected: positive where the new model flags more."""
         more, fewer = int((new & ~old)[own].sum()), int((old & ~new)[own].sum())
-        return (more - fewer) / max(1, more + fewer) ** 0.5
+        return (more - fewer - np.sign(more - fewer)) / max(1, more + fewer) ** 0.5
 
     one_star = ~fake & (trial.stars.round() == 1)
     findings = [
@@ -82,8 +87,8 @@ def _judge(trial: Trial, policy: Policy) -> tuple[str, str]:
         (-change(~fake), "flags fewer genuine reviews", "flags more genuine reviews"),
         (min(0, -change(one_star)), "", "flags more genuine one-star reviews"),
     ]
-    gains = " and ".join(good for score, good, _ in findings if score > _Z_95)
-    losses = " and ".join(bad for score, _, bad in findings if score < -_Z_95)
+    gains = _listed([good for score, good, _ in findings if score > _Z_95])
+    losses = _listed([bad for score, _, bad in findings if score < -_Z_95])
     if not gains and not losses:
         few = min(fake.sum(), (~fake).sum()) < FEW
         advice = " More labels may show one." if few else ""
