@@ -1,0 +1,331 @@
+"""A collection's complaints, counted: signals, trends, and the quotes behind every count."""
+
+from __future__ import annotations
+
+import datetime
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from reviewcore.complaints.categories import CATEGORIES, Category
+from reviewcore.complaints.signals import Counts, Criteria, Rises, find_rises, find_signals
+from reviewcore.review import InputError
+from reviewcore.workspace.complaints.own import load_definitions, unsearched
+from reviewcore.workspace.complaints.periods import latest_day, periods_of
+from reviewcore.workspace.complaints.reports import Report
+from reviewcore.workspace.complaints.roll import Roll, read_reports, roll_of
+from reviewcore.workspace.complaints.spellings import Grouping, folded, load_merges
+from reviewcore.workspace.contents import plain
+from reviewcore.workspace.database import Scope
+from reviewcore.workspace.items import Item, load_items
+from reviewcore.workspace.paging import Page, offset_of
+
+#: Listed like a category, but no complaint. An own category's name cannot start this way.
+HARSHER = Category(
+    "~harsher",
+    "mention",
+    "Text far more negative than its stars",
+    "The words read at least 1.5 stars below the rating given, on a scale of 1 to 5.",
+)
+
+
+class Subject(NamedTuple):
+    """What one count is of. `Subject()` is every complaint in the collection."""
+
+    #: A product or brand. "" is the reviews that name none, and None is all reviews.
+    name: str | None = None
+    #: None is every complaint of health or of the product.
+    category: str | None = None
+    serious: bool = False
+    #: Only reviewers whose first such report falls in this place of `Overview.periods`.
+    period: int | None = None
+    #: The comparison group of `name`, in its place.
+    others: bool = False
+    #: Only the reports that were dismissed.
+    dismissed: bool = False
+
+
+class Quote(NamedTuple):
+    item: Item
+    #: Those of the review's reports that the count is about.
+    reports: tuple[Report, ...]
+    #: Whether this reviewer is already counted, for an earlier quote in the list.
+    repeat: bool = False
+
+
+class Trend(NamedTuple):
+    """A figure for each of `Overview.periods`."""
+
+    reports: np.ndarray
+    reporters: np.ndarray
+    rises: Rises
+    other_reports: np.ndarray
+    other_reporters: np.ndarray
+
+
+class Rise(NamedTuple):
+    subject: Subject
+    reports: int
+    reporters: int
+    baseline: float
+    chance: float
+
+
+class Overview:
+    """The counts at one moment. A reviewer counts once for each product or brand.
+
+    `months` keeps only that many months up to the latest review. `doubted=False` leaves out the
+    reviews that are flagged as fake or removed.
+    """
+
+    def __init__(
+        self,
+        scope: Scope,
+        grouping: Grouping = "product",
+        criteria: Criteria | None = None,
+        *,
+        months: int | None = None,
+        doubted: bool = True,
+    ) -> None:
+        self.scope, self.grouping, self.criteria = scope, grouping, criteria or Criteria()
+        with scope.db.read() as sql:
+            self.collection: str = scope.row(sql)["name"]
+            self.merges = load_merges(sql, scope.id, grouping)
+            self.own = list(load_definitions(sql, scope.id).values())
+            #: Reviews that are still to be searched for an own category.
+            self.unsearched = unsearched(sql, scope.id)
+            roll, found = roll_of(sql, scope), read_reports(sql, scope.id)
+        own = (Category(d.name, d.kind, d.name, "; ".join(d.examples)) for d in self.own)
+        self.categories: Mapping[str, Category] = {
+            category.key: category for category in (*CATEGORIES.values(), *own, HARSHER)
+        }
+        self.doubted = doubted
+        self.since = _months_before(latest_day(roll.days), months) if months else None
+        kept = np.full(len(roll.numbers), True) if doubted else ~roll.doubted
+        if self.since:
+            kept &= roll.days >= self.since.toordinal()
+        self._roll, self._kept, self._read = roll, kept, kept & roll.readable
+        #: Every product or brand in alphabetical order, with "" for the reviews that name none.
+        self.names, self._rows = _group(*roll.spellings[grouping], self.merges)
+        self._places = {name: row for row, name in enumerate(self.names)}
+        self._reporters = roll.people * len(self.names) + self._rows
+        self.periods = periods_of(roll.days * self._read)
+        self._reports = self._join(found, roll)
+        #: What the collection has at all, whatever is left out.
+        self.has_dates, self.has_ratings = bool(roll.days.any()), bool(roll.rated.any())
+        self.has = {key: any(map(folded, names)) for key, (_, names) in roll.spellings.items()}
+        self.unscored = int((kept & ~roll.scored).sum())
+
+        #: A column for each of `categories`, the cues that are no complaints included.
+        self.cells = self._by_cell(self._reports)
+        keys = [key for key, category in self.categories.items() if category.kind != "mention"]
+        counted = [list(self.categories).index(key) for key in keys]
+        self.counts = Counts(
+            [name or None for name in self.names],
+            keys,
+            self._by_row(self._rows[kept]),
+            self._by_row(self._rows[self._read]),
+            self._by_row(pd.unique(self._reporters[self._read]) % max(len(self.names), 1)),
+            self.cells[:, counted],
+            self._by_cell(self._reports[self._reports["serious"]])[:, counted],
+        )
+        self.signals = find_signals(self.counts, self.criteria)
+
+    def row_of(self, name: str) -> int:
+        if name not in self._places:
+            raise InputError(f"There is no {self.grouping} named “{name}” in this collection.")
+        return self._places[name]
+
+    def total(self, figures: np.ndarray, name: str | None = None) -> int:
+        """One product's figure, or the sum, from an array such as `counts.reporters`."""
+        return int(figures.sum() if name is None else figures[self.row_of(name)])
+
+    def ranking(self, name: str | None = None) -> list[tuple[int, int]]:
+        """The cells of `signals` that have a report, strongest first."""
+        rows, columns = self.signals.ranking()
+        wanted = slice(None) if name is None else rows == self.row_of(name)
+        return list(zip(rows[wanted].tolist(), columns[wanted].tolist(), strict=True))
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """The ranked table, as `reviewcore signals` writes it."""
+        return ({self.grouping: row.pop("name"), **row} for row in self.signals.rows())
+
+    def count(self, subject: Subject) -> int:
+        """The reviewers that a subject holds."""
+        found = self._matching(subject)
+        return int(found["reporter"][found["stands"] != subject.dismissed].nunique())
+
+    def quotes(self, subject: Subject, page: int = 1, size: int = 10) -> Page[Quote]:
+        """Serious ones first, then the newest, with each reviewer's repeats together.
+
+        Dismissed reports keep their place, so that they can be restored.
+        """
+        found = self._matching(subject)
+        reviews = found.groupby("number")[["reporter", "serious", "stands", "day"]].max()
+        leading = reviews.groupby("reporter")[["serious", "day"]].transform("max")
+        keys = reviews.index, reviews["day"], reviews["serious"], reviews["reporter"]
+        reviews = reviews.iloc[np.lexsort((*keys, leading["day"], leading["serious"]))[::-1]]
+        repeats = reviews["stands"] & reviews.duplicated(["reporter", "stands"])
+        page = min(page, max(len(reviews) - 1, 0) // size + 1)
+        numbers = reviews.index[offset_of(page, size) :][:size].tolist()
+        shown = found[found["number"].isin(numbers)]
+        keys_of = list(self.categories)
+        about = {(n, keys_of[c]) for n, c in zip(shown["number"], shown["column"], strict=True)}
+        with self.scope.db.read() as sql:
+            items = load_items(sql, self.scope.id, numbers)
+        quotes = [
+            Quote(
+                item,
+                tuple(own for own in item.reports if (item.number, own.category) in about),
+                bool(repeats[item.number]),
+            )
+            for item in items
+        ]
+        return Page(quotes, page, size, len(reviews))
+
+    def numbers(self, name: str) -> list[int]:
+        """The reviews of one product or brand that are counted."""
+        return self._roll.numbers[self._kept & (self._rows == self.row_of(name))].tolist()
+
+    def trend(self, name: str | None = None, category: str | None = None) -> Trend | None:
+        """None without dates. A reviewer's report counts in the period when it was first made."""
+        if not self.periods:
+            return None
+        size = len(self.periods.starts)
+
+        def figures(others: bool) -> tuple[np.ndarray, np.ndarray]:
+            subject = Subject(name, category, others=others)
+            first = _first_periods(self._matching(subject), ["reporter"])
+            rows = self._among(subject, np.arange(len(self.names)))
+            return np.bincount(first, minlength=size), self._reporters_by_period[rows].sum(0)
+
+        own = figures(False)
+        return Trend(*own, find_rises(*own, self.criteria), *figures(True))
+
+    def rises(self, name: str | None = None) -> list[Rise]:
+        """The sudden rises of any complaint, least likely by chance first.
+
+        Those of all reviews together are included where no one product shows them.
+        """
+        if not self.periods:
+            return []
+        first = _first_periods(self._matching(Subject(name)), ["row", "column", "reporter"])
+        reports = first.reset_index().groupby(["row", "column", "period"]).size()
+        table = reports.unstack(fill_value=0).reindex(
+            columns=range(len(self.periods.starts)), fill_value=0
+        )
+        reporters = self._reporters_by_period
+        cells = [(self.names[row], column) for row, column in table.index]
+        found = self._rises(cells, table.to_numpy(), reporters[[row for row, _ in table.index]])
+        if name is None and len(table):
+            whole = table.groupby("column").sum()
+            shared = np.broadcast_to(reporters.sum(0), whole.shape)
+            shown = {rise.subject._replace(name=None) for rise in found}
+            overall = self._rises([(None, c) for c in whole.index], whole.to_numpy(), shared)
+            found += [rise for rise in overall if rise.subject not in shown]
+        return sorted(found, key=lambda rise: rise.chance)
+
+    def _rises(
+        self, cells: list[tuple[Any, int]], reports: np.ndarray, reporters: np.ndarray
+    ) -> list[Rise]:
+        keys, found = list(self.categories), find_rises(reports, reporters, self.criteria)
+        return [
+            Rise(
+                Subject(cells[i][0], keys[cells[i][1]], period=period),
+                int(reports[i, period]),
+                int(reporters[i, period]),
+                float(found.baseline[i, period]),
+                float(found.chance[i, period]),
+            )
+            for i, period in np.argwhere(found.sudden).tolist()
+        ]
+
+    @cached_property
+    def _reporters_by_period(self) -> np.ndarray:
+        assert self.periods
+        size, places = len(self.periods.starts), self.periods.places
+        pairs = pd.unique((self._reporters * size + places)[places >= 0])
+        cells = len(self.names) * size
+        return np.bincount(pairs % cells, minlength=cells).reshape(-1, size)
+
+    def _join(self, found: pd.DataFrame, roll: Roll) -> pd.DataFrame:
+        """Each report of a review that is counted, with where it counts."""
+        harsher = pd.DataFrame({"number": roll.numbers[roll.harsher], "category": HARSHER.key})
+        found = pd.concat([found, harsher.assign(serious=False, stands=True)], ignore_index=True)
+        at = roll.numbers.searchsorted(found["number"].to_numpy())
+        columns = pd.Index(list(self.categories)).get_indexer(found.pop("category"))
+        is_complaint = np.array([own.kind != "mention" for own in self.categories.values()])
+        return found.assign(
+            column=columns,
+            complaint=is_complaint[columns],
+            row=self._rows[at],
+            reporter=self._reporters[at],
+            day=roll.days[at],
+            period=self.periods.places[at] if self.periods else -1,
+        )[self._read[at] & (columns >= 0)]
+
+    def _by_row(self, rows: np.ndarray) -> np.ndarray:
+        return np.bincount(rows, minlength=len(self.names))
+
+    def _by_cell(self, reports: pd.DataFrame) -> np.ndarray:
+        once = reports[reports["stands"]].drop_duplicates(["reporter", "column"])
+        cells = np.zeros((len(self.names), len(self.categories)), int)
+        np.add.at(cells, (once["row"].to_numpy(), once["column"].to_numpy()), 1)
+        return cells
+
+    def _among(self, subject: Subject, rows: np.ndarray) -> np.ndarray:
+        if subject.name is None or (subject.others and not subject.name):
+            return np.full(len(rows), not subject.others)
+        own = rows == self.row_of(subject.name)
+        return ~own & (rows != self._places.get("", -1)) if subject.others else own
+
+    def _matching(self, subject: Subject) -> pd.DataFrame:
+        reports = self._reports
+        wanted = self._among(subject, reports["row"].to_numpy())
+        if subject.category in self.categories:
+            wanted &= reports["column"].to_numpy() == list(self.categories).index(subject.category)
+        elif subject.category is not None:
+            raise InputError(f"There is no category named “{subject.category}” in this collection.")
+        elif not subject.dismissed:
+            wanted &= reports["complaint"].to_numpy()
+        if subject.serious:
+            wanted &= reports["serious"].to_numpy()
+        if subject.dismissed:
+            wanted &= ~reports["stands"].to_numpy()
+        found = reports[wanted]
+        if subject.period is None:
+            return found
+        first = found["reporter"].map(_first_periods(found, ["reporter"]))
+        return found[first.where(found["stands"], found["period"]) == subject.period]
+
+
+def _first_periods(reports: pd.DataFrame, keys: list[str]) -> pd.Series:
+    return reports[reports["stands"] & (reports["period"] >= 0)].groupby(keys)["period"].min()
+
+
+def _months_before(day: int, months: int) -> datetime.date | None:
+    """The first day of the earliest of that many calendar months."""
+    if not day:
+        return None
+    last = datetime.date.fromordinal(day)
+    year, month = divmod(max(12 * last.year + last.month - months, 12), 12)
+    return datetime.date(year, month + 1, 1)
+
+
+def _group(
+    codes: np.ndarray, spellings: list[str], merges: Mapping[str, str]
+) -> tuple[list[str], np.ndarray]:
+    """The names to count under, and each review's place among them."""
+    into = {folded(spelling): name for spelling, name in merges.items()}
+    keys = [folded(into.get(key, key)) for key in map(folded, spellings)]
+    uses: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for key, spelling, size in zip(keys, spellings, np.bincount(codes).tolist(), strict=True):
+        uses[key][plain(spelling)] += size
+    chosen = {folded(name): name for name in merges.values()}
+    places = {key: place for place, key in enumerate(sorted(uses))}
+    names = [chosen.get(key) or uses[key].most_common(1)[0][0] for key in places]
+    return names, np.array([places[key] for key in keys], int)[codes]
