@@ -5,14 +5,14 @@ from __future__ import annotations
 import datetime
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 import numpy as np
 
 from reviewcore.review import InputError, Policy, Verdict
 from reviewcore.workspace.contents import storable
-from reviewcore.workspace.database import AMONG, Sql, listed, scalar
+from reviewcore.workspace.database import AMONG, Sql, column, listed, scalar
 from reviewcore.workspace.log import Status
 from reviewcore.workspace.settings import policy_in_force
 
@@ -112,7 +112,7 @@ def select(sql: Sql, collection: int, filters: Filters) -> Selection:
     if filters.products:
         need(f"product IS NOT NULL AND product {AMONG}", listed(filters.products))
         index = "INDEXED BY reviews_by_product"
-    included, excluded = _search_terms(filters.words)
+    included, excluded = search_terms(filters.words)
     if included:
         query = " AND ".join(included) + "".join(f" NOT {term}" for term in excluded)
         matches = _matches(sql, query)
@@ -135,7 +135,15 @@ def select(sql: Sql, collection: int, filters: Filters) -> Selection:
     return Selection(f"FROM reviews {index} WHERE {' AND '.join(where)}", order, values)
 
 
-def _search_terms(words: str) -> tuple[list[str], list[str]]:
+def passing(sql: Sql, collection: int, filters: Filters, numbers: Sequence[int]) -> list[int]:
+    """Those of a few reviews that are in a view, in the order given."""
+    among = numbers if filters.numbers is None else list(set(numbers) & set(filters.numbers))
+    view = select(sql, collection, replace(filters, numbers=among))
+    found = set(column(sql, f"SELECT id {view.source}", *view.values))
+    return [number for number in numbers if number in found]
+
+
+def search_terms(words: str) -> tuple[list[str], list[str]]:
     """Each term quoted, so that nothing typed is FTS5 syntax."""
     included: list[str] = []
     excluded: list[str] = []

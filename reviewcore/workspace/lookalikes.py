@@ -1,4 +1,4 @@
-"""The reviews nearest in meaning to one review, by exact cosine."""
+"""Search by meaning among a collection's stored vectors."""
 
 from __future__ import annotations
 
@@ -9,11 +9,14 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from reviewcore.forensics.neighbours import nearest
-from reviewcore.workspace.database import AMONG, Database, Scope, Sql, listed
+from reviewcore.forensics.search import SearchIndex
+from reviewcore.workspace.database import AMONG, Database, Scope, Sql, column, listed
+from reviewcore.workspace.filters import EVERYTHING, Filters, passing, select
 from reviewcore.workspace.items import Item, load_items
 
 _BLOCK = 8192
+#: So many of the closest are tried against a filter before all that pass it are listed.
+_SHORTLIST = 1000
 
 
 class LookAlike(NamedTuple):
@@ -23,61 +26,83 @@ class LookAlike(NamedTuple):
 
 @dataclass
 class _Vectors:
-    """One collection's vectors from one encoder, in blocks, extended as scoring goes on."""
+    """One collection's vectors from one encoder, extended as scoring goes on."""
 
     collection: int
     encoder: str
-    ids: list[np.ndarray] = field(default_factory=list)
-    blocks: list[np.ndarray] = field(default_factory=list)
+    index: SearchIndex = field(default_factory=SearchIndex)
+    #: For each row of the index, the vector's id and its review's number.
+    keys: np.ndarray = field(default_factory=lambda: np.zeros((0, 2), int))
 
     def catch_up(self, sql: Sql) -> None:
         cursor = sql.execute(
-            "SELECT id, vector FROM vectors WHERE collection = ? AND encoder = ? AND id > ?"
-            " ORDER BY id",
-            [self.collection, self.encoder, int(self.ids[-1][-1]) if self.ids else 0],
+            "SELECT id, review, vector FROM vectors WHERE collection = ? AND encoder = ?"
+            " AND id > ? ORDER BY id",
+            [self.collection, self.encoder, int(self.keys[-1, 0]) if len(self.keys) else 0],
         )
-        while rows := cursor.fetchmany(_BLOCK):
-            ids, blobs = zip(*rows, strict=True)
-            block = np.frombuffer(b"".join(blobs), "<f2").reshape(len(ids), -1)
-            self.ids.append(np.array(ids))
-            self.blocks.append(block.astype(np.float32))
+        added = []
+        try:
+            while rows := cursor.fetchmany(_BLOCK):
+                ids, numbers, blobs = zip(*rows, strict=True)
+                self.index.add(np.frombuffer(b"".join(blobs), "<f2").reshape(len(rows), -1))
+                added.append(np.column_stack([ids, numbers]))
+        finally:
+            self.keys = np.concatenate([self.keys, *added]) if added else self.keys
 
-    def closest(self, query: np.ndarray, k: int) -> dict[int, float]:
-        # Stored vectors are of unit length, so a product shortlists each block.
-        places = [np.argpartition(b @ query, -min(k, len(b)))[-k:] for b in self.blocks]
-        ids = np.concatenate([block[p] for block, p in zip(self.ids, places, strict=True)])
-        shortlist = np.vstack([block[p] for block, p in zip(self.blocks, places, strict=True)])
-        rows, similarities = nearest(query[None], shortlist, k)
-        pairs = zip(rows[0], similarities[0], strict=True)
-        return {int(ids[row]): float(similarity) for row, similarity in pairs if row >= 0}
+    def closest(
+        self, sql: Sql, query: np.ndarray, k: int, allowed: list[int] | None = None
+    ) -> dict[int, float] | None:
+        """Similarities by review, or None if one of them has been edited or erased since."""
+        mask = None if allowed is None else np.isin(self.keys[:, 1], allowed)
+        hits = self.index.search(query, k, mask)
+        ids, numbers = self.keys[[hit.row for hit in hits]].T.tolist()
+        if len(column(sql, f"SELECT id FROM vectors WHERE id {AMONG}", listed(ids))) < len(ids):
+            return None
+        return {number: hit.similarity for number, hit in zip(numbers, hits, strict=True)}
 
 
 _loaded: WeakKeyDictionary[Database, _Vectors] = WeakKeyDictionary()
 _loading = threading.Lock()
 
 
-def look_alikes(scope: Scope, number: int, k: int = 5) -> list[LookAlike]:
-    """Closest first. Neighbours in meaning, which need not be copies. Empty until it is scored."""
+def by_meaning(
+    scope: Scope,
+    vector: np.ndarray,
+    encoder: str,
+    filters: Filters = EVERYTHING,
+    k: int = 10,
+) -> list[LookAlike]:
+    """The reviews closest to a `TextScores.vector`, exactly. `encoder` is its `vector_version`."""
     with _loading, scope.db.read() as sql:
-        own = sql.execute(
-            "SELECT id, encoder, vector FROM vectors WHERE review = ? AND collection = ?",
-            [number, scope.id],
-        ).fetchone()
-        if own is None:
-            return []
-        query = np.frombuffer(own["vector"], "<f2").astype(np.float32)
-        vectors = _loaded.get(scope.db)
-        while True:
-            if not vectors or (vectors.collection, vectors.encoder) != (scope.id, own["encoder"]):
-                vectors = _loaded[scope.db] = _Vectors(scope.id, own["encoder"])
-            vectors.catch_up(sql)
-            found = vectors.closest(query, k + 1)
-            owners = dict(
-                sql.execute(f"SELECT id, review FROM vectors WHERE id {AMONG}", [listed(found)])
-            )
-            if len(owners) == len(found):
-                break
-            vectors = None  # it holds a review that has since been edited or erased
-        similarity = {owners[i]: value for i, value in found.items() if i != own["id"]}
-        items = load_items(sql, scope.id, list(similarity)[:k])
-    return [LookAlike(item, similarity[item.number]) for item in items]
+
+        def closest(count: int, allowed: list[int] | None = None) -> dict[int, float]:
+            vectors = _loaded.get(scope.db)
+            while True:
+                if not vectors or (vectors.collection, vectors.encoder) != (scope.id, encoder):
+                    vectors = _loaded[scope.db] = _Vectors(scope.id, encoder)
+                vectors.catch_up(sql)
+                if (found := vectors.closest(sql, vector, count, allowed)) is not None:
+                    return found
+                vectors = None
+
+        found = closest(k if filters == EVERYTHING else max(k, _SHORTLIST))
+        numbers = passing(sql, scope.id, filters, list(found))
+        if len(numbers) < k and len(found) >= _SHORTLIST:
+            view = select(sql, scope.id, filters)
+            found = closest(k, column(sql, f"SELECT id {view.source}", *view.values))
+            numbers = list(found)
+        items = load_items(sql, scope.id, numbers[:k])
+    return [LookAlike(item, found[item.number]) for item in items]
+
+
+def look_alikes(
+    scope: Scope, number: int, k: int = 5, filters: Filters = EVERYTHING
+) -> list[LookAlike]:
+    """Closest first. Neighbours in meaning, which need not be copies. Empty until it is scored."""
+    with scope.db.read() as sql:
+        query = "SELECT vector, encoder FROM vectors WHERE review = ? AND collection = ?"
+        own = sql.execute(query, [number, scope.id]).fetchone()
+    if own is None:
+        return []
+    found = by_meaning(scope, np.frombuffer(own[0], "<f2"), own[1], filters, k + 1)
+    return [alike for alike in found if alike.item.number != number][:k]
