@@ -53,6 +53,20 @@ def corpora():
     return folder
 
 
+@pytest.fixture(scope="session")
+def tiny_teacher(tmp_path_factory):
+    """The folder of a real but tiny and untrained transformer."""
+    from transformers import BertConfig, BertModel, BertTokenizerFast
+
+    folder = tmp_path_factory.mktemp("teacher")
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "it", "no", "leak", "cough", "good"]
+    BertTokenizerFast(vocab={piece: i for i, piece in enumerate(pieces)}).save_pretrained(folder)
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1}
+    config = BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **sizes)
+    BertModel(config).save_pretrained(folder)
+    return str(folder)
+
+
 class Outcome(NamedTuple):
     status: int
     out: str

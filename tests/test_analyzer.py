@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -45,8 +46,15 @@ def sample():
 def test_hired_and_machine_styles_are_told_from_a_customer_and_from_each_other(analyzer):
     hired, chatbot, customer = analyzer.analyze([HIRED, CHATBOT, CUSTOMER])
     assert (hired.verdict, chatbot.verdict, customer.verdict) == ("flag", "flag", "clear")
-    assert hired.machine_written < 0.5 < chatbot.machine_written
+    assert hired.machine_written < hired.deception
+    assert customer.machine_written < 0.1 and chatbot.machine_written > 0.9
     assert "written to order" in hired.reasons[0] and "language model" in chatbot.reasons[0]
+
+
+@pytest.mark.parametrize("name", ["honest_praise", "word_inside_word"])
+def test_specific_honest_reviews_are_not_flagged(analyzer, name):
+    reviews = read_reviews(Path(__file__).parent / f"reading/exports/faults/{name}.csv")
+    assert "flag" not in [analysis.verdict for analysis in analyzer.analyze(reviews)]
 
 
 def test_reasons_quote_only_words_of_the_review(analyzer):
