@@ -9,6 +9,12 @@ PAGES = {
     "Check": [
         ("pages/analyse.py", "Analyse", "plagiarism"),
     ],
+    "Moderate": [
+        ("pages/import_reviews.py", "Import", "upload_file"),
+        ("pages/queue.py", "Queue", "checklist"),
+        ("pages/history.py", "History", "history"),
+        ("pages/upkeep.py", "Collections", "inventory_2"),
+    ],
     "Improve": [
         ("pages/learn.py", "Learn from decisions", "school"),
         ("pages/models.py", "Models", "monitoring"),

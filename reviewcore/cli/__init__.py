@@ -18,6 +18,7 @@ from reviewcore.review import InputError
 MODULES = (
     "serve",
     "reviews",
+    "workspace",
     "campaigns",
     "signals",
     "models",

@@ -142,26 +142,51 @@ def _report_problems(reviews: "ReviewFile") -> None:
         warn(f"In all, {problems.refused:,} left out and {problems.kept:,} kept with a problem.")
 
 
+def _with_reading_flags(
+    command: Callable[..., None],
+    call: Callable[[Any, dict[str, Any], dict[str, Any]], None],
+    **changes: Any,
+) -> Callable[..., None]:
+    """`call` gets FILE, the reading flags and the command's own. `changes` redefine FILE."""
+    file, *reading = inspect.signature(_open).parameters.values()
+    _, *own = inspect.signature(command, eval_str=True).parameters.values()
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (file.replace(**changes), *own, *reading)]
+
+    @functools.wraps(command)
+    def run(file: Any, **values: Any) -> None:
+        call(file, {p.name: values.pop(p.name) for p in reading}, values)
+
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {p.name: p.annotation for p in parameters}
+    return run
+
+
 def reads_file(command: Callable[..., None], optional: Any = None) -> Callable[..., None]:
     """Gives a command FILE and the reading flags in place of its first parameter, a `Source`.
 
     Rows with problems are reported once the command has finished. `optional` is an Argument or
     Option that names the file instead and may be left out, which makes the source None.
     """
-    file, *reading = inspect.signature(_open).parameters.values()
-    if optional:
-        file = file.replace(annotation=Annotated[str | None, optional], default=None)
-    _, *own = inspect.signature(command, eval_str=True).parameters.values()
-    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (file, *own, *reading)]
 
-    @functools.wraps(command)
-    def run(**values: Any) -> None:
-        asked = {p.name: values.pop(p.name) for p in (file, *reading)}
-        source = None if asked[file.name] is None else _open(**asked)
+    def call(file: str | None, reading: dict[str, Any], values: dict[str, Any]) -> None:
+        source = None if file is None else _open(file, **reading)
         command(source, **values)
         if source:
             _report_problems(source.reviews)
 
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {p.name: p.annotation for p in parameters}
-    return run
+    changes = {"annotation": Annotated[str | None, optional], "default": None} if optional else {}
+    return _with_reading_flags(command, call, **changes)
+
+
+def reads_files(command: Callable[..., None]) -> Callable[..., None]:
+    """The same for several files, all opened first. Each file in an archive is a `Source`."""
+
+    def call(files: list[str], reading: dict[str, Any], values: dict[str, Any]) -> None:
+        opened = [_open(file, **reading) for file in files]
+        sources = [Source(own.path, part) for own in opened for part in own.reviews.parts]
+        command(sources, **values)
+        for source in sources:
+            _report_problems(source.reviews)
+
+    several = Argument(metavar="FILE...", help="Files of reviews, or - for stdin.")
+    return _with_reading_flags(command, call, annotation=Annotated[list[str], several])

@@ -23,21 +23,29 @@ def warn(message: str) -> None:
 
 
 @contextmanager
-def progress(verb: str) -> Iterator[Callable[[int, int | None], None]]:
-    """A `progress(done, total)` callback that counts reviews on a terminal, and nowhere else."""
+def status_line(first: str) -> Iterator[Callable[[str], None]]:
+    """Rewrites one line on a terminal, and nowhere else."""
 
     def write(line: str) -> None:
         if sys.stderr.isatty():
             print(f"{_ERASE_LINE}{line}", end="\r", file=sys.stderr, flush=True)
 
-    def report(done: int, total: int | None) -> None:
-        write(f"{verb} {done:,}" + (f" of {total:,}" if total else "") + " reviews")
-
-    write("Starting")
+    write(first)
     try:
-        yield report
+        yield write
     finally:
         write("")
+
+
+@contextmanager
+def progress(verb: str) -> Iterator[Callable[[int, int | None], None]]:
+    """A `progress(done, total)` callback that counts reviews on the status line."""
+    with status_line("Starting") as write:
+
+        def report(done: int, total: int | None) -> None:
+            write(f"{verb} {done:,}" + (f" of {total:,}" if total else "") + " reviews")
+
+        yield report
 
 
 def print_results(

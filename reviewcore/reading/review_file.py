@@ -116,8 +116,11 @@ class ReviewFile:
 
     @property
     def parts(self) -> tuple[ReviewFile, ...]:
-        """Each file on its own, with its own name and layout."""
-        return (self,) if len(self._parts) == 1 else tuple(ReviewFile([p]) for p in self._parts)
+        """Each file on its own, with its own name and layout. The first reports any skipped."""
+        first, *others = self._parts
+        if not others:
+            return (self,)
+        return (ReviewFile([first], self._skipped), *(ReviewFile([part]) for part in others))
 
     @property
     def layout(self) -> Layout:

@@ -13,6 +13,10 @@ Parameters = dict[str, list[str]]
 
 #: No status in a URL means the open reviews, so every status needs a word of its own.
 _ANY = "any"
+NAMES = (
+    *("status", "verdict", "product", "reviewer", "stars", "since", "until"),
+    *("reason", "words", "audit", "reviews"),
+)
 
 
 def to_parameters(filters: Filters) -> Parameters:

@@ -3,7 +3,7 @@
 import os
 from functools import cache
 from typing import NoReturn
-from urllib.parse import urlencode
+from urllib.parse import quote, unquote, urlencode
 
 import streamlit as st
 
@@ -19,6 +19,8 @@ IMPORT_PAGE, QUEUE_PAGE = "pages/import_reviews.py", "pages/queue.py"
 SAMPLE_SOURCE = "Made-up sample"
 #: The session's key for a view that another page asked the queue to open.
 ASKED_VIEW = "queue-asked"
+MAX_ANALYST_NAME = 60
+_NAME_COOKIE = "reviewcore-analyst"
 _CHOSEN, _IN_URL = "collection-chosen", "collection-in-url"
 
 
@@ -34,10 +36,36 @@ def workspace() -> Workspace:
     return opened
 
 
+def _signed_in() -> str:
+    user = st.user
+    return str((user.get("is_logged_in") and (user.get("email") or user.get("name"))) or "")
+
+
+def _typed_name() -> str:
+    remembered = unquote(dict(st.context.cookies).get(_NAME_COOKIE, ""))[:MAX_ANALYST_NAME]
+    return str(st.session_state.get("analyst", remembered))
+
+
 def analyst() -> str:
     """The name for the log: who is signed in, or else the name typed in the sidebar."""
-    signed_in = st.user.get("is_logged_in") and (st.user.get("email") or st.user.get("name"))
-    return str(signed_in or st.session_state.get("analyst", "").strip() or LOCAL_USER)
+    return _signed_in() or _typed_name().strip() or LOCAL_USER
+
+
+def name_field() -> None:
+    """Asks for a name where nobody is signed in. The browser remembers it."""
+    if _signed_in():
+        return
+    st.session_state.setdefault("analyst", _typed_name())
+    with st.sidebar:
+        name = st.text_input(
+            "Your name, for the log",
+            placeholder=LOCAL_USER,
+            max_chars=MAX_ANALYST_NAME,
+            key="analyst",
+            persist_state="session",
+        )
+        cookie = f"{_NAME_COOKIE}={quote(name, safe='')}; max-age=31536000; samesite=strict"
+        st.html(f'<script>document.cookie = "{cookie}"</script>', unsafe_allow_javascript=True)
 
 
 def is_made_up(collection: Collection) -> bool:
@@ -49,11 +77,18 @@ def choose(collection: Collection) -> None:
     st.session_state[_CHOSEN] = collection.id
 
 
-def import_sample() -> None:
+def unpick() -> None:
+    """For a collection that is gone: its place in the URL is then no broken link."""
+    st.query_params.pop("collection", None)
+
+
+def import_sample() -> Collection:
     store = workspace()
     holder = next((own.name for own in store.collections() if is_made_up(own)), SAMPLE_SOURCE)
     store.import_reviews(open_reviews(SAMPLE_PATH), holder, source=SAMPLE_SOURCE, by=analyst())
-    choose(store.collection(holder))
+    collection = store.collection(holder)
+    choose(collection)
+    return collection
 
 
 def _nothing_yet() -> NoReturn:
@@ -66,7 +101,9 @@ def _nothing_yet() -> NoReturn:
         with st.container(horizontal=True):
             if st.button("Import a file", type="primary", icon=":material/upload_file:"):
                 st.switch_page(IMPORT_PAGE)
-            st.button("Use the made-up sample", icon=":material/science:", on_click=import_sample)
+            if st.button("Use the made-up sample", icon=":material/science:"):
+                import_sample()
+                st.rerun()
     st.stop()
 
 
@@ -81,9 +118,9 @@ def _progress(job: Job) -> None:
 
 @st.fragment(run_every=1)
 def _watch_scoring(collection: Collection, key: str) -> None:
-    """Reruns the page when a step ends, since there is then more to show."""
+    """Reruns the page at a step's first results and at its end, when there is more to show."""
     job = collection.job()
-    if not job.active or job.step != st.session_state[f"{key}-step"]:
+    if not job.active or (job.step, job.done > 0) != st.session_state[f"{key}-step"]:
         st.rerun()
     _progress(job)
     st.button("Cancel scoring", key=f"{key}-cancel", on_click=collection.cancel_scoring)
@@ -93,7 +130,7 @@ def scoring_status(collection: Collection, *, key: str) -> None:
     """Progress, time left and cancel, or why scoring stopped. Nothing once it is done."""
     job = collection.job()
     if job.active:
-        st.session_state[f"{key}-step"] = job.step
+        st.session_state[f"{key}-step"] = (job.step, job.done > 0)
         _watch_scoring(collection, key)
     elif job.state != "done":
         st.warning(as_markdown(job.error or "Scoring stopped before the end."))

@@ -60,10 +60,14 @@ def rename(scope: Scope, name: str, *, by: str = log.LOCAL_USER) -> None:
         log.append(sql, by, "rename", scope.id, before=before, after=name)
 
 
-def set_preset(scope: Scope, preset: str | None, *, by: str = log.LOCAL_USER) -> None:
-    """Chooses the aspects to estimate (None: automatic), and marks the ratings as due."""
+def check_preset(preset: str | None) -> None:
     if preset is not None and preset not in PRESETS:
         raise InputError(f"There is no preset {preset}. Choose from {', '.join(PRESETS)}.")
+
+
+def set_preset(scope: Scope, preset: str | None, *, by: str = log.LOCAL_USER) -> None:
+    """Chooses the aspects to estimate (None: automatic), and marks the ratings as due."""
+    check_preset(preset)
     with scope.db.write() as sql:
         if scope.row(sql)["preset"] != preset:
             sql.execute("UPDATE collections SET preset = ? WHERE id = ?", [preset, scope.id])

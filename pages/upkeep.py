@@ -1,0 +1,134 @@
+"""Collections: rename, score again, back up or delete one, and erase a reviewer on request."""
+
+import datetime
+
+import streamlit as st
+
+from reviewcore.rating.presets import PRESETS
+from reviewcore.ui import formats
+from reviewcore.ui.escaping import as_markdown
+from reviewcore.ui.notices import noting_refusals, show_notice, tell
+from reviewcore.ui.verdicts import verdict_summary
+from reviewcore.ui.workspace import analyst, name_field, pick_collection, unpick, workspace
+from reviewcore.workspace import Collection
+from reviewcore.workspace.catalogue import MAX_NAME
+
+state = st.session_state
+store = workspace()
+
+
+def rename(collection: Collection) -> None:
+    key = f"rename-{collection.id}"
+
+    @noting_refusals()
+    def save() -> None:
+        collection.rename(state[key], by=analyst())
+        tell(f"Renamed to {collection.name}.")
+
+    with st.form("rename", height="stretch"):
+        st.subheader("Rename", anchor=False)
+        st.text_input("Name", collection.name, MAX_NAME, key)
+        st.form_submit_button("Rename", on_click=save)
+
+
+def rescore(collection: Collection) -> None:
+    key = f"preset-{collection.id}"
+    labels = {"": "Automatic"} | {name: preset.label for name, preset in PRESETS.items()}
+
+    @noting_refusals()
+    def start() -> None:
+        collection.set_preset(state[key] or None, by=analyst())
+        collection.rescore(by=analyst())
+        tell("Scoring in the background whatever the model in use has not scored. Decisions stay.")
+
+    with st.form("rescore", height="stretch"):
+        st.subheader("Score again", anchor=False)
+        index = list(labels).index(collection.preset or "")
+        st.selectbox("Aspects to estimate", list(labels), index, labels.__getitem__, key)
+        st.form_submit_button("Score with the model in use", on_click=start)
+
+
+def back_up(collection: Collection) -> None:
+    @noting_refusals()
+    def copy(whole: bool) -> None:
+        folder = f"{state['backup-folder'].strip() or beside}/{datetime.datetime.now():%F-%H%M%S}"
+        saved = (store if whole else collection).backup(folder).parent
+        tell(f"Backed up. To restore it, run: reviewcore serve --workspace {saved}")
+
+    beside = f"{store.folder}-backups"
+    with st.form("backup", height="stretch"):
+        st.subheader("Back up", anchor=False)
+        st.text_input("Folder on this computer", beside, key="backup-folder")
+        with st.container(horizontal=True):
+            st.form_submit_button("This collection", on_click=copy, args=(False,))
+            st.form_submit_button("The whole workspace", on_click=copy, args=(True,))
+
+
+def delete(collection: Collection) -> None:
+    key = f"delete-{collection.id}"
+
+    @noting_refusals()
+    def confirm() -> None:
+        name = collection.name
+        collection.delete(confirm=state[key], by=analyst())
+        unpick()
+        tell(f"{name} is deleted.")
+
+    with st.form("delete", height="stretch", enter_to_submit=False):
+        st.subheader("Delete", anchor=False)
+        st.text_input(
+            "Its reviews, scores and notes go for good. Type its name to confirm",
+            key=key,
+            placeholder=collection.name,
+        )
+        st.form_submit_button("Delete this collection", on_click=confirm)
+
+
+def erase(collection: Collection) -> None:
+    @noting_refusals()
+    def confirm(reviewer: str, only: Collection | None) -> None:
+        erased = store.erase_reviewer(reviewer, only=only, by=analyst())
+        state["erase-reviewer"] = ""
+        tell(f"Erased {formats.count(erased, 'review')}. Later imports will leave them out.")
+
+    st.subheader("Erase a reviewer on request", anchor=False)
+    st.caption(
+        "Their reviews, and notes on them, are wiped from the disk and kept out of later imports. "
+        "The log keeps a count with no name. Earlier backups and exports are out of reach."
+    )
+    reviewer = st.text_input("Reviewer, spelt as in the reviews", key="erase-reviewer").strip()
+    if not reviewer:
+        return
+    found = store.reviews_to_erase(reviewer)
+    if not found:
+        st.info("No stored review is by that reviewer. Check the exact spelling.")
+        return
+    places = ", ".join(f"{formats.count(size, 'review')} in {name}" for name, size in found.items())
+    st.warning(as_markdown(f"{reviewer} wrote {places}. Erasing cannot be undone."))
+    with st.container(horizontal=True):
+        choices: dict[str, Collection | None] = {
+            f"Erase {formats.count(sum(found.values()), 'review')} for good": None
+        }
+        if len(found) > 1 and collection.name in found:
+            choices["Erase in this collection only"] = collection
+        for label, only in choices.items():
+            key = f"erase-{hash((reviewer, label))}"
+            st.button(label, key, on_click=confirm, args=(reviewer, only))
+
+
+st.title("Collections", anchor=False)
+show_notice()
+collection = pick_collection()
+name_field()
+summary = collection.summary()
+st.subheader(as_markdown(collection.name), anchor=False)
+verdict_summary(summary.verdicts, store.policy())
+if summary.unscored:
+    st.caption(f"Not scored yet, and not counted above: {summary.unscored:,}.")
+if len(summary.models) > 1:
+    st.caption("These scores come from more than one model. Score again to bring them to one.")
+with st.grid(2):
+    for form in (rename, rescore, back_up, delete):
+        form(collection)
+with st.container(border=True):
+    erase(collection)

@@ -1,0 +1,161 @@
+"""The card of a stored review: one function a block."""
+
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+from markupsafe import Markup
+
+from reviewcore.text.sentences import Span
+from reviewcore.ui import card, entries, formats
+from reviewcore.ui.aspects import describe
+from reviewcore.ui.desk import Desk
+from reviewcore.ui.escaping import fill, join, show
+from reviewcore.ui.highlights import highlighted_text
+from reviewcore.ui.verdicts import verdict_badge, verdict_banner
+from reviewcore.ui.workspace import open_in_queue
+from reviewcore.workspace import Collection, Filters, Item
+
+RELATED = 4
+
+
+def queue_card(desk: Desk, item: Item, keys: Callable[[], None]) -> None:
+    """Blocks above `keys()` are on screen before a key can act. Slow ones belong below it."""
+    collection = desk.collection
+    words, numbers = st.columns([3, 2], gap="medium")
+    with words:
+        standing(item)
+        text(item)
+    with numbers:
+        verdict(item)
+    keys()
+    with words:
+        edits(collection, item)
+        reasons(item)
+    with numbers:
+        ratings(item)
+    own, alike = st.columns(2, gap="medium")
+    with own:
+        other_reviews(desk, item)
+    with alike:
+        look_alikes(desk, item)
+    trail(collection, item)
+
+
+def standing(item: Item) -> None:
+    if item.decision:
+        show(
+            '<div class="rc-standing rc-{status}">{account}</div>',
+            status=item.status,
+            account=entries.account(item.decision),
+        )
+
+
+def text(item: Item) -> None:
+    card.review_heading(item.review)
+    highlighted_text(item.review.text, item.analysis.sentences if item.analysis else ())
+    if not item.review.text.strip():
+        st.caption("This review has no text.")
+
+
+def verdict(item: Item) -> None:
+    if item.analysis:
+        verdict_banner(item.analysis)
+    else:
+        st.info("Not scored yet. You can decide it all the same.", icon=":material/hourglass:")
+
+
+def reasons(item: Item) -> None:
+    if item.analysis:
+        card.reasons(item.analysis)
+
+
+def ratings(item: Item) -> None:
+    if item.analysis is None:
+        st.metric("Given", formats.rating(item.review.rating, item.review.rating_scale))
+        return
+    card.chances(item.analysis)
+    card.stars(item.analysis)
+    lines = [fill("<div>{a}</div>", a=describe(*pair)) for pair in item.analysis.aspects.items()]
+    show('<div class="rc-quiet">{lines}</div>', lines=join(lines))
+
+
+def _marked(text: str, spans: Sequence[Span], template: str) -> Markup:
+    parts: list[str] = []
+    position = 0
+    for start, end in spans:
+        parts += [text[position:start], fill(template, words=text[start:end])]
+        position = end
+    return join([*parts, text[position:]])
+
+
+def edits(collection: Collection, item: Item) -> None:
+    if item.version == 1:
+        return
+    *_, before, now = collection.versions(item.number)
+    fields = [
+        f"{name.capitalize()}: {old or formats.MISSING} → {new or formats.MISSING}"
+        for name, (old, new) in now.changed_fields.items()
+    ]
+    st.markdown(f"#### Edited since version {before.version}", anchors=False)
+    show(
+        '<div class="rc-edit"><b>Before</b><div dir="auto">{old}</div>'
+        '<b>Now</b><div dir="auto">{new}</div></div><div class="rc-quiet">{fields}</div>',
+        old=_marked(before.review.text, now.removed, "<del>{words}</del>"),
+        new=_marked(now.review.text, now.added, "<ins>{words}</ins>"),
+        fields=join(fields, " · "),
+    )
+
+
+def _related(desk: Desk, item: Item, lead: str | None, key: str) -> None:
+    review = item.review
+    facts = [
+        lead,
+        review.rating is not None and f"★ {formats.rating(review.rating, review.rating_scale)}",
+        review.product,
+        review.date and formats.day(review.date),
+        item.status != "open" and item.status.capitalize(),
+    ]
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        show(
+            '<div class="rc-related"><div dir="auto">{text}</div>{badge} '
+            '<span class="rc-quiet">{facts}</span></div>',
+            text=formats.excerpt(review.text, 160),
+            badge=verdict_badge(item.analysis.verdict) if item.analysis else "",
+            facts=join([fact for fact in facts if fact], " · "),
+        )
+        st.button("Open", key=f"{key}-{item.number}", on_click=desk.visit, args=(item.number,))
+
+
+def other_reviews(desk: Desk, item: Item) -> None:
+    st.markdown("#### By the same reviewer", anchors=False)
+    others = desk.collection.other_reviews(item.number, RELATED)
+    for other in others.items:
+        _related(desk, other, None, "queue-other")
+    if not others.total:
+        st.caption("No other review here." if item.review.reviewer else "No reviewer is named.")
+    elif st.button(f"Work through all {others.total + 1:,} by this reviewer", type="tertiary"):
+        open_in_queue(desk.collection, Filters(reviewer=item.review.reviewer))
+
+
+def look_alikes(desk: Desk, item: Item) -> None:
+    st.markdown("#### Closest in topic and tone", anchors=False)
+    found = desk.collection.look_alikes(item.number, RELATED)
+    for other, similarity in found:
+        _related(desk, other, f"similarity {similarity:.2f}", "queue-alike")
+    if not found:
+        st.caption("This text could not be compared with other reviews.")
+
+
+def trail(collection: Collection, item: Item) -> None:
+    lines = [
+        fill(
+            "<li>{account} <span class='rc-quiet'>(chance of a fake then: {chance})</span></li>",
+            account=entries.account(change.entry),
+            chance=formats.chance(change.deception),
+        )
+        for change in collection.review_history(item.number)
+    ]
+    if lines:
+        st.markdown("#### History of this review", anchors=False)
+        show('<ul class="rc-list">{lines}</ul>', lines=join(lines))
+    show('<div class="rc-quiet">Source: {source}</div>', source=item.source)

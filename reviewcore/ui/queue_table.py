@@ -1,0 +1,157 @@
+"""The queue as a table, and bulk decisions on a selection or a whole view."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+
+from reviewcore.ui import entries, formats
+from reviewcore.ui.deciding import undo_key
+from reviewcore.ui.desk import Desk, Frozen
+from reviewcore.ui.notices import noting_refusals, tell
+from reviewcore.ui.verdicts import VERDICTS
+from reviewcore.ui.workspace import analyst
+from reviewcore.workspace import Action, Filters, Item, Page, reasons_for
+
+ROWS = 100
+_BULK_ACTIONS: tuple[Action, ...] = ("keep", "remove", "escalate", "skip")
+_COLUMNS = {
+    "Review": st.column_config.TextColumn(width=380),
+    "Fake": st.column_config.TextColumn(width=55, help="The chance of a fake.", alignment="right"),
+}
+
+
+def _table(items: Sequence[Item], **behaviour: Any) -> None:
+    rows = [
+        {
+            "Verdict": VERDICTS[item.analysis.verdict].label if item.analysis else "Not scored yet",
+            "Fake": formats.chance(item.analysis and item.analysis.deception),
+            "Review": formats.excerpt(item.review.text),
+            "Rating": item.review.rating,
+            "Product": item.review.product,
+            "Status": item.status.capitalize(),
+            "Reviewer": item.review.reviewer,
+            "Date": item.review.date,
+            "Id": item.review.id,
+        }
+        for item in items
+    ]
+    st.dataframe(
+        rows,
+        column_config=_COLUMNS,
+        hide_index=True,
+        height=min(len(rows), 13) * 33 + 35,
+        row_height=33,
+        placeholder=formats.MISSING,
+        alt="Reviews, most suspicious first",
+        **behaviour,
+    )
+
+
+def _pager(page: Page[Item], key: str) -> None:
+    if page.pages > 1:
+        st.session_state[key] = page.number
+        st.pagination(page.pages, key=key)
+
+
+def queue_table(desk: Desk) -> bool:
+    """False if the view is empty."""
+    state, collection = st.session_state, desk.collection
+    pager = f"queue-page-{hash(repr(desk.filters))}"
+    page = collection.queue(desk.filters, state.get(pager, 1), ROWS)
+    # A selection is a set of positions, so other rows make another table.
+    table = f"queue-table-{hash(tuple(item.ref for item in page.items))}"
+
+    def selected() -> list[int]:
+        return list(state[table]["selection"]["rows"]) if table in state else []
+
+    def open_row(row: int) -> None:
+        desk.go_to((page.number - 1) * ROWS + row)
+        desk.visit(page.items[row].number)
+        state["layout"] = "card"
+
+    def freeze_selection() -> None:
+        chosen = [page.items[row] for row in selected()]
+        refs = [item.ref for item in chosen if item.status not in ("kept", "removed")]
+        desk.frozen = Frozen(refs, len(chosen) - len(refs))
+
+    def freeze_view() -> None:
+        refs = collection.freeze(desk.filters)
+        desk.frozen = Frozen(refs, max(collection.count(desk.filters) - len(refs), 0))
+
+    rows = selected()
+    with st.container(horizontal=True, vertical_alignment="center", key="queue-keys"):
+        if page.items:
+            st.button("Open", disabled=not rows, on_click=open_row, args=(min(rows, default=0),))
+            st.button(
+                f"Decide the {len(rows):,} selected…",
+                key="queue-freeze-selection",
+                disabled=not rows,
+                on_click=freeze_selection,
+            )
+            st.button(
+                f"Decide all {page.total:,}{'+' * page.more} in this view…",
+                key="queue-freeze-view",
+                on_click=freeze_view,
+            )
+        undo_key(desk)
+    if page.items:
+        _table(page.items, key=table, on_select="rerun", selection_mode="multi-row")
+        _pager(page, pager)
+    return bool(page.items)
+
+
+def confirm_bulk(desk: Desk, frozen: Frozen) -> None:
+    state = st.session_state
+
+    def cancel() -> None:
+        desk.frozen = None
+
+    def confirm(action: Action) -> None:
+        reason, note, by = state[f"bulk-reason-{action}"], state["bulk-note"], analyst()
+        if desk.frozen is not frozen:
+            return
+        with noting_refusals():
+            outcome = desk.collection.decide_many(
+                frozen.refs, action, reason=reason, note=note, by=by
+            )
+            desk.frozen = None
+            desk.go_to(0)
+            passed = len(outcome.passed_over)
+            tell(
+                f"{entries.DECISIONS[action]} {formats.count(outcome.changed, 'review')}."
+                + f" {passed:,} had been decided or edited meanwhile, and stayed so." * bool(passed)
+            )
+
+    size = formats.count(len(frozen.refs), "review")
+    st.subheader(f"One decision for {size}", anchor=False)
+    st.caption(
+        "This list is fixed: reviews that arrive later are not in it, and any that someone decides "
+        "or edits meanwhile are passed over. One undo takes it all back."
+        + f" Already decided, and left out: {frozen.left_out:,}."
+        * bool(frozen.left_out)
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        action = st.segmented_control(
+            "Decision", _BULK_ACTIONS, format_func=str.capitalize, required=True, key="bulk-action"
+        )
+        choices = reasons_for(action) if action else {}
+        reason = st.selectbox(
+            "Reason", list(choices), None, choices.__getitem__, key=f"bulk-reason-{action}"
+        )
+        st.text_input("Note", key="bulk-note")
+    with st.container(horizontal=True):
+        st.button(
+            f"{(action or 'decide').capitalize()} {size}",
+            type="primary",
+            key=f"bulk-confirm-{action}",
+            disabled=not (frozen.refs and action and (reason or action != "remove")),
+            on_click=confirm,
+            args=(action,),
+        )
+        st.button("Cancel", on_click=cancel)
+    if frozen.refs:
+        pages = (len(frozen.refs) - 1) // ROWS + 1
+        start = ROWS * (st.pagination(pages, key="bulk-page") - 1) if pages > 1 else 0
+        numbers = [ref.number for ref in frozen.refs[start : start + ROWS]]
+        _table(list(desk.collection.items(Filters(numbers=numbers), ranked=True)))
