@@ -52,7 +52,8 @@ def main() -> None:
     reviews = read_reviews(arguments.file)
     if arguments.whole:
         print(
-            f"reviewcore score: {len(reviews):,} in {whole:.0f} s, {len(reviews) / whole:,.0f} a second, {peak:,.0f} MB"
+            f"reviewcore score: {len(reviews):,} reviews in {whole:.0f} s, "
+            f"{len(reviews) / whole:,.0f} a second, in {peak:,.0f} MB"
         )
 
     chosen = random.Random(0).sample(reviews, min(ENGINE_REVIEWS, len(reviews)))

@@ -19,7 +19,7 @@ def best_guess(probabilities: np.ndarray, levels: np.ndarray, weight: float) -> 
 
 def whole_stars(mean: np.ndarray, error: np.ndarray) -> np.ndarray:
     """The probabilities of one to five stars, where a bell curve is rounded to the nearest."""
-    below = 1 / (1 + np.exp(1.8 * (mean[:, None] - np.arange(1.5, 5)) / error[:, None]))
+    below = 0.5 + 0.5 * np.tanh(0.9 * (np.arange(1.5, 5) - mean[:, None]) / error[:, None])
     return np.diff(below, prepend=0, append=1)
 
 

@@ -96,13 +96,20 @@ def measure_ratings(
         collection.add([row.review for row in rows], scores)
         rated = collection.table()
         errors = _errors(np.where(read, rated.predict().score, stars), truth)
-        joint.append([name, _both(_errors(with_aspects, truth)), _both(errors)])
+        linear = _errors(with_aspects, truth)
+        joint.append([name, _both(linear), _both(errors)])
         estimate, given, simple = _hide_each_aspect(rated)
-        imputed.append([name, len(given), *simple, *_interval_figures(estimate, given)])
+        imputed.append([name, len(given), *map(_both, simple), *_interval_figures(estimate, given)])
         goals += [
             at_most(f"Rating with aspects and reviewers, {name}, MAE", errors[0], goal.joint),
             at_most(
                 f"Imputed aspects, {name}, MAE", _errors(estimate.score, given)[0], goal.aspect
+            ),
+            at_most(f"Rating with aspects, {name}, RMSE against ridge", errors[1], linear[1]),
+            at_most(
+                f"Imputed aspects, {name}, RMSE against the baselines",
+                _errors(estimate.score, given)[1],
+                min(rmse for _, rmse in simple),
             ),
             at_least(f"80% intervals' coverage, {name}", _coverage(estimate, given), 0.78, ".1%"),
         ]
@@ -153,7 +160,7 @@ def _interval_figures(estimate: Estimate, given: np.ndarray) -> list[str]:
     ]
 
 
-def _hide_each_aspect(rated: RatingTable) -> tuple[Estimate, np.ndarray, list[str]]:
+def _hide_each_aspect(rated: RatingTable) -> tuple[Estimate, np.ndarray, list[tuple[float, float]]]:
     blocks = []
     for name, scores in rated.aspects.items():
         model, known = rated.joint_model(name), np.isfinite(scores)
@@ -163,7 +170,7 @@ def _hide_each_aspect(rated: RatingTable) -> tuple[Estimate, np.ndarray, list[st
             np.vstack([np.stack([*model.cross_fit(scores), scores, rated.stars])[:, known], ridge])
         )
     *estimate, given, copied, ridge = np.hstack(blocks)
-    return Estimate(*estimate), given, [_both(_errors(simple, given)) for simple in (copied, ridge)]
+    return Estimate(*estimate), given, [_errors(simple, given) for simple in (copied, ridge)]
 
 
 def _never_rated(rated: RatingTable) -> list[list[object]]:
