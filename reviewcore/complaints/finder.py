@@ -1,6 +1,8 @@
 """From the one pass to complaints, each with the words that state it."""
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +21,7 @@ from reviewcore.text.batch import TokenBatch, masked
 from reviewcore.text.tokens import TOKEN
 
 _MEMBERS = [
-    np.array([i for i, category in enumerate(CATEGORIES.values()) if category.kind == kind])
+    [i for i, category in enumerate(CATEGORIES.values()) if category.kind == kind]
     for kind in ("health", "product", "mention")
 ]
 _ALWAYS_SERIOUS = ("seizure",)
@@ -106,31 +108,35 @@ class ComplaintFinder(nn.Module):
             else:
                 chosen = thoughts[passed]
             odds, marks = self.reader(self.words[read.ids], read.lengths, chosen)
-        chances = odds.sigmoid().numpy()
-        for i in np.flatnonzero((chances[:, LISTED] >= self.thresholds).any(1)):
+        chances, phrase_odds = odds.sigmoid().numpy(), marks.numpy()
+        for i in np.flatnonzero((chances[:, LISTED] >= self.thresholds).any(1)).tolist():
             review, first = batch.review_of_sentence[passed[i]], read.first_tokens[i]
-            text, own_marks = texts[review], marks[first : first + read.lengths[i]].numpy()
-            tokens = list(TOKEN.finditer(text, *read.spans[i].tolist()))
-            columns = list(self._categories(chances[i]))
-            phrases = [best_phrase(tokens, own_marks[:, column]) for column in columns]
-            gravity = np.array([own_marks[a:b, SERIOUS].mean() for a, b in phrases])
-            grave = (chances[i, SERIOUS] >= _GRAVE) & (gravity >= min(0, gravity.max()))
-            stated = []
-            for column, (a, b), serious in zip(columns, phrases, grave.tolist(), strict=True):
-                key, kind, *_ = CATEGORIES[OUTPUTS[column]]
-                serious = (serious and kind != "mention") or key in _ALWAYS_SERIOUS
-                stated.append(
-                    Complaint(kind, key, serious, field, tokens[a].start(), tokens[b - 1].end())
-                )
+            tokens = list(TOKEN.finditer(texts[review], *read.spans[i].tolist()))
+            own_odds = phrase_odds[first : first + len(tokens)]
+            stated = self._stated(tokens, chances[i].tolist(), own_odds, field)
             found[review] += tuple(sorted(stated, key=lambda complaint: complaint.start))
         return found
 
-    def _categories(self, chances: np.ndarray) -> Iterator[int]:
+    def _stated(
+        self, tokens: list[re.Match[str]], chances: list[float], odds: np.ndarray, field: Field
+    ) -> Iterator[Complaint]:
+        """One sentence's complaints. If it is serious, then so is at least the gravest of them."""
+        columns = list(self._categories(chances))
+        phrases = [best_phrase(tokens, odds[:, column].tolist()) for column in columns]
+        grave = [False] * len(columns)
+        if chances[SERIOUS] >= _GRAVE:
+            gravity = [float(odds[a:b, SERIOUS].mean()) for a, b in phrases]
+            grave = [own >= min(0, max(gravity)) for own in gravity]
+        for column, (a, b), serious in zip(columns, phrases, grave, strict=True):
+            key, kind, *_ = CATEGORIES[OUTPUTS[column]]
+            serious = (serious and kind != "mention") or key in _ALWAYS_SERIOUS
+            yield Complaint(kind, key, serious, field, tokens[a].start(), tokens[b - 1].end())
+
+    def _categories(self, chances: list[float]) -> Iterator[int]:
         """For each kind that the sentence has: its likeliest category, and any other likely one."""
-        listed = chances[LISTED] >= self.thresholds
+        listed = [chances[i] >= least for i, least in zip(LISTED, self.thresholds, strict=True)]
         # Real dependence is not also a casual "hooked".
         listed[-1] &= not (listed[0] and chances[OUTPUTS.index("dependence")] >= _LIKELY)
-        for members, kind_listed in zip(_MEMBERS, listed, strict=True):
-            if kind_listed:
-                own = chances[members]
-                yield from members[own >= min(_LIKELY, own.max())].tolist()
+        for members in compress(_MEMBERS, listed):
+            least = min(_LIKELY, max(chances[i] for i in members))
+            yield from (i for i in members if chances[i] >= least)

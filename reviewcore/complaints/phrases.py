@@ -1,9 +1,8 @@
 """Which words of a sentence state a complaint."""
 
+import math
 import re
 from collections.abc import Sequence
-
-import numpy as np
 
 _BREAKS = frozenset({"but", "although", "though", "however", "because", "except", "so", "and"})
 
@@ -12,15 +11,19 @@ def ends_clause(token: str) -> bool:
     return token.lower() in _BREAKS or token[0] in ",;:.!?()…–—"
 
 
-def best_phrase(tokens: Sequence[re.Match[str]], odds: np.ndarray) -> tuple[int, int]:
+def best_phrase(tokens: Sequence[re.Match[str]], odds: Sequence[float]) -> tuple[int, int]:
     """The `[first, end)` tokens whose log-odds of lying in the phrase have the largest sum.
 
     Where no token is likely to, it is the whole clause around the likeliest.
     """
-    totals = np.concatenate([[0], np.cumsum(odds)])
-    end = 1 + int(np.argmax(totals[1:] - np.minimum.accumulate(totals[:-1])))
-    first = int(np.argmin(totals[:end]))
-    if odds.max() <= 0:
+    best, first, end, total, start = -math.inf, 0, 1, 0.0, 0
+    for place, value in enumerate(odds):
+        if total <= 0:
+            total, start = 0.0, place
+        total += value
+        if total > best:
+            best, first, end = total, start, place + 1
+    if best <= 0:
         while first > 0 and not ends_clause(tokens[first - 1][0]):
             first -= 1
         while end < len(tokens) and not ends_clause(tokens[end][0]):
