@@ -22,6 +22,7 @@ MODULES = (
     "campaigns",
     "signals",
     "models",
+    "reproduce",
 )
 
 

@@ -1,0 +1,1 @@
+"""The two papers' experiments, rebuilt from the product's own parts."""
