@@ -15,6 +15,7 @@ from reviewcore.review import Analysis, InputError, Policy, Review
 from reviewcore.sample import SAMPLE_NOTICE
 from reviewcore.ui import formats
 from reviewcore.ui.card import Neighbour, neighbour_list, review_card
+from reviewcore.ui.complaints.cards import complaint_summary
 from reviewcore.ui.downloads import download_buttons
 from reviewcore.ui.escaping import as_markdown
 from reviewcore.ui.given_scores import forget_given_scores, given_scores_popover, with_given_scores
@@ -201,6 +202,7 @@ def many_reviews(source: str, results: Results, preset: str | None, policy: Poli
     verdict_summary(frame["verdict"].value_counts().to_dict(), policy)
     if results.survey:
         survey_summary(results.survey)
+    complaint_summary([analysis.complaints for analysis in results.watch(preset)])
     row = results_table(frame, policy, key=results.token)
     if row is None:
         return

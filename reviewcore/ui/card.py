@@ -8,6 +8,7 @@ import streamlit as st
 from reviewcore.review import Analysis, Review
 from reviewcore.ui import formats
 from reviewcore.ui.aspects import aspect_chart
+from reviewcore.ui.complaints.cards import complaint_list
 from reviewcore.ui.escaping import fill, join, show
 from reviewcore.ui.highlights import highlighted_text
 from reviewcore.ui.measured import recall_at_length
@@ -124,6 +125,7 @@ def review_card(analysis: Analysis, *, key: str) -> None:
     with evidence:
         verdict_banner(analysis)
         highlighted_text(review.text, analysis.sentences)
+        complaint_list(analysis)
         reasons(analysis)
     with numbers:
         chances(analysis)

@@ -23,7 +23,7 @@ _SHORT_LABELS: Mapping[Format, str] = {
 _KINDS: Mapping[Format, tuple[str, str]] = {
     "csv": ("Download CSV", "text/csv"),
     "xlsx": ("Excel", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
-    "jsonl": ("JSON Lines, with each sentence's score", "application/jsonl"),
+    "jsonl": ("JSON Lines, with every detail", "application/jsonl"),
     "parquet": ("Parquet", "application/vnd.apache.parquet"),
 }
 
@@ -34,8 +34,12 @@ def _contents(write: Writer, format: Format) -> bytes:
     return stream.getvalue()
 
 
+def file_stem(name: str) -> str:
+    return re.sub(r"\W+", "-", name).strip("-")[:80] or "reviews"
+
+
 def _button(write: Writer, name: str, format: Format, label: str, key: str, **look: Any) -> None:
-    stem = re.sub(r"\W+", "-", name).strip("-")[:80] or "reviews"
+    stem = file_stem(name)
     contents, mime = partial(_contents, write, format), _KINDS[format][1]
     st.download_button(
         label, contents, f"{stem}.{format}", mime, f"{key}-{format}", on_click="ignore", **look

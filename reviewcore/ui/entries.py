@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from reviewcore.ui import formats
+from reviewcore.ui.complaints.excerpts import label_of
 from reviewcore.workspace import REASONS, Entry, Item
 
 DECISIONS: Mapping[str, str] = {
@@ -24,6 +25,13 @@ ACTIONS: Mapping[str, str] = {
     "handoff": "Handed off",
     "audit": "Audit sample drawn",
     "policy": "Thresholds changed",
+    "confirm_complaint": "Complaint confirmed",
+    "dismiss_complaint": "Complaint dismissed",
+    "reset_complaint": "Ruling on a complaint taken back",
+    "add_category": "Category added",
+    "remove_category": "Category removed",
+    "merge": "Spellings merged",
+    "unmerge": "Spelling unmerged",
     "rescore": "Scored again",
     "preset": "Aspects changed",
     "rename": "Collection renamed",
@@ -59,6 +67,12 @@ def _particulars(entry: Entry) -> str:
             return _policy_changes(details["before"], details["after"])
         case "rename":
             return f"{details['before']} → {details['after']}"
+        case "confirm_complaint" | "dismiss_complaint" | "reset_complaint":
+            return f"{label_of(details['category'])}, in record {details['review']}"
+        case "add_category":
+            return f"{details['name']}, from {formats.count(details['examples'], 'example')}"
+        case "merge":
+            return f"{'; '.join(details['spellings'])} → {details['into']}"
         case "handoff":
             return handoff_counts(details["removals"], entry.count - details["removals"])
     return ", ".join(str(v) for name, v in details.items() if v and not name.endswith("_id"))

@@ -1,16 +1,16 @@
 """The card of a stored review: one function a block."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 
 import streamlit as st
-from markupsafe import Markup
 
-from reviewcore.text.sentences import Span
 from reviewcore.ui import card, entries, formats
 from reviewcore.ui.aspects import describe
+from reviewcore.ui.complaints.cards import call_out_serious, stored_complaints
 from reviewcore.ui.desk import Desk
 from reviewcore.ui.escaping import fill, join, show
-from reviewcore.ui.highlights import highlighted_text
+from reviewcore.ui.highlights import highlighted_text, marked
+from reviewcore.ui.investigation import queue_blocks
 from reviewcore.ui.verdicts import verdict_badge, verdict_banner
 from reviewcore.ui.workspace import open_in_queue
 from reviewcore.workspace import Collection, Filters, Item
@@ -24,15 +24,20 @@ def queue_card(desk: Desk, item: Item, keys: Callable[[], None]) -> None:
     words, numbers = st.columns([3, 2], gap="medium")
     with words:
         standing(item)
+        call_out_serious(item)
         text(item)
     with numbers:
         verdict(item)
     keys()
     with words:
         edits(collection, item)
+        stored_complaints(collection, item, key="queue-complaint")
+        queue_blocks.weighed_evidence(item)
+        queue_blocks.leads(desk, item)
         reasons(item)
     with numbers:
         ratings(item)
+    queue_blocks.copies(desk, item)
     own, alike = st.columns(2, gap="medium")
     with own:
         other_reviews(desk, item)
@@ -79,13 +84,10 @@ def ratings(item: Item) -> None:
     show('<div class="rc-quiet">{lines}</div>', lines=join(lines))
 
 
-def _marked(text: str, spans: Sequence[Span], template: str) -> Markup:
-    parts: list[str] = []
-    position = 0
-    for start, end in spans:
-        parts += [text[position:start], fill(template, words=text[start:end])]
-        position = end
-    return join([*parts, text[position:]])
+def _value(value: object) -> str:
+    if isinstance(value, Mapping):
+        value = ", ".join(f"{name} {score:g}" for name, score in value.items())
+    return f"{value:g}" if isinstance(value, int | float) else str(value or formats.MISSING)
 
 
 def edits(collection: Collection, item: Item) -> None:
@@ -93,15 +95,15 @@ def edits(collection: Collection, item: Item) -> None:
         return
     *_, before, now = collection.versions(item.number)
     fields = [
-        f"{name.capitalize()}: {old or formats.MISSING} → {new or formats.MISSING}"
+        f"{name.capitalize()}: {_value(old)} → {_value(new)}"
         for name, (old, new) in now.changed_fields.items()
     ]
     st.markdown(f"#### Edited since version {before.version}", anchors=False)
     show(
         '<div class="rc-edit"><b>Before</b><div dir="auto">{old}</div>'
         '<b>Now</b><div dir="auto">{new}</div></div><div class="rc-quiet">{fields}</div>',
-        old=_marked(before.review.text, now.removed, "<del>{words}</del>"),
-        new=_marked(now.review.text, now.added, "<ins>{words}</ins>"),
+        old=marked(before.review.text, now.removed, "<del>{words}</del>"),
+        new=marked(now.review.text, now.added, "<ins>{words}</ins>"),
         fields=join(fields, " · "),
     )
 

@@ -6,12 +6,13 @@ from typing import Any
 import streamlit as st
 
 from reviewcore.ui import entries, formats
+from reviewcore.ui.complaints.cards import call_out_serious_among
 from reviewcore.ui.deciding import undo_key
 from reviewcore.ui.desk import Desk, Frozen
 from reviewcore.ui.notices import noting_refusals, tell
 from reviewcore.ui.verdicts import VERDICTS
 from reviewcore.ui.workspace import analyst
-from reviewcore.workspace import Action, Filters, Item, Page, reasons_for
+from reviewcore.workspace import Action, Filters, Item, Ref, reasons_for
 
 ROWS = 100
 _BULK_ACTIONS: tuple[Action, ...] = ("keep", "remove", "escalate", "skip")
@@ -48,12 +49,6 @@ def _table(items: Sequence[Item], **behaviour: Any) -> None:
     )
 
 
-def _pager(page: Page[Item], key: str) -> None:
-    if page.pages > 1:
-        st.session_state[key] = page.number
-        st.pagination(page.pages, key=key)
-
-
 def queue_table(desk: Desk) -> bool:
     """False if the view is empty."""
     state, collection = st.session_state, desk.collection
@@ -84,7 +79,7 @@ def queue_table(desk: Desk) -> bool:
         if page.items:
             st.button("Open", disabled=not rows, on_click=open_row, args=(min(rows, default=0),))
             st.button(
-                f"Decide the {len(rows):,} selected…",
+                f"Decide the {len(rows):,} selected…" if rows else "Decide a selection…",
                 key="queue-freeze-selection",
                 disabled=not rows,
                 on_click=freeze_selection,
@@ -97,7 +92,14 @@ def queue_table(desk: Desk) -> bool:
         undo_key(desk)
     if page.items:
         _table(page.items, key=table, on_select="rerun", selection_mode="multi-row")
-        _pager(page, pager)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(
+                "Most suspicious first. Besides the text, the order weighs copies and the "
+                "reviewer's behaviour.",
+                width="stretch",
+            )
+            if page.pages > 1:
+                st.pagination(page.pages, key=pager)
     return bool(page.items)
 
 
@@ -107,13 +109,13 @@ def confirm_bulk(desk: Desk, frozen: Frozen) -> None:
     def cancel() -> None:
         desk.frozen = None
 
-    def confirm(action: Action) -> None:
+    def confirm(action: Action, refs: list[Ref]) -> None:
         reason, note, by = state[f"bulk-reason-{action}"], state["bulk-note"], analyst()
         if desk.frozen is not frozen:
             return
         with noting_refusals():
             outcome = desk.collection.decide_many(
-                frozen.refs, action, reason=reason, note=note, by=by
+                refs, action, reason=reason, note=note, by=by
             )
             desk.frozen = None
             desk.go_to(0)
@@ -131,6 +133,7 @@ def confirm_bulk(desk: Desk, frozen: Frozen) -> None:
         + f" Already decided, and left out: {frozen.left_out:,}."
         * bool(frozen.left_out)
     )
+    serious = set(call_out_serious_among(desk.collection, (ref.number for ref in frozen.refs)))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         action = st.segmented_control(
             "Decision", _BULK_ACTIONS, format_func=str.capitalize, required=True, key="bulk-action"
@@ -140,14 +143,17 @@ def confirm_bulk(desk: Desk, frozen: Frozen) -> None:
             "Reason", list(choices), None, choices.__getitem__, key=f"bulk-reason-{action}"
         )
         st.text_input("Note", key="bulk-note")
+    refs = frozen.refs
+    if serious and action == "remove" and not st.checkbox("Also remove the serious complaints"):
+        refs = [ref for ref in refs if ref.number not in serious]
     with st.container(horizontal=True):
         st.button(
-            f"{(action or 'decide').capitalize()} {size}",
+            f"{(action or 'decide').capitalize()} {formats.count(len(refs), 'review')}",
             type="primary",
             key=f"bulk-confirm-{action}",
-            disabled=not (frozen.refs and action and (reason or action != "remove")),
+            disabled=not (refs and action and (reason or action != "remove")),
             on_click=confirm,
-            args=(action,),
+            args=(action, refs),
         )
         st.button("Cancel", on_click=cancel)
     if frozen.refs:

@@ -8,8 +8,9 @@ import pandas as pd
 import streamlit as st
 from streamlit.column_config import DateColumn, NumberColumn, ProgressColumn, TextColumn
 
-from reviewcore.review import Analysis, Policy
+from reviewcore.review import Analysis, Complaint, Policy
 from reviewcore.ui import formats, theme
+from reviewcore.ui.complaints.excerpts import label_of
 from reviewcore.ui.verdicts import HELP, VERDICTS
 
 #: More rows than this would make every click wait for the table to reach the browser.
@@ -20,13 +21,14 @@ ORDERS = {
     "Most suspicious first": ("evidence", False),
     "Least suspicious first": ("evidence", True),
     "Most machine-like first": ("machine_evidence", False),
+    "Serious complaints first": ("gravity", False),
     "Rating furthest from text": ("mismatch", False),
     "Lowest rating first": ("rating", True),
     "Highest rating first": ("rating", False),
     "Newest first": ("date", False),
     "In the order given": ("row", True),
 }
-_SEARCHED = ("full_text", "title", "product", "reviewer", "id")
+_SEARCHED = ("full_text", "title", "product", "reviewer", "id", "complaints")
 _NUMBERS = ("evidence", "machine_evidence", "rating", "predicted_rating", "text_rating")
 
 _COLUMNS: Mapping[str, Any] = {
@@ -41,6 +43,7 @@ _COLUMNS: Mapping[str, Any] = {
         help=HELP["deception"],
     ),
     "text": TextColumn("Review", width=360),
+    "complaints": TextColumn("Complaints", width=150),
     "rating": NumberColumn("Given", width=60, format="%g", help=HELP["rating"]),
     "predicted_rating": NumberColumn(
         "Predicted", width=78, format="%.1f", help=HELP["predicted_rating"]
@@ -53,6 +56,11 @@ _COLUMNS: Mapping[str, Any] = {
     ),
     "id": TextColumn("Id"),
 }
+
+
+def _complaints(found: Sequence[Complaint]) -> str:
+    labels = dict.fromkeys(label_of(complaint.category) for complaint in found)
+    return "Serious: " * found[0].serious + "; ".join(labels)
 
 
 def review_frame(analyses: Sequence[Analysis]) -> pd.DataFrame:
@@ -71,6 +79,8 @@ def review_frame(analyses: Sequence[Analysis]) -> pd.DataFrame:
             "text_rating": a.text_rating,
             "evidence": a.scores.evidence,
             "machine_evidence": a.scores.machine_evidence,
+            "complaints": _complaints(a.complaints) if a.complaints else None,
+            "gravity": 1 + a.complaints[0].serious if a.complaints else None,
         }
         for row, a in enumerate(analyses)
     ).astype(dict.fromkeys(_NUMBERS, float) | dict.fromkeys(_SEARCHED, "string"))

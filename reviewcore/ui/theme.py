@@ -6,6 +6,7 @@ colour-blind readers, and a shape or a word always says the same as the colour.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,11 +21,12 @@ GRID = "rgba(138, 138, 138, 0.22)"
 _HERE = Path(__file__).parent
 _ICON = (_HERE / "icon.svg").read_text(encoding="utf-8")
 _LOGO = (_HERE / "logo.svg").read_text(encoding="utf-8")
-_STYLE = (
-    f"<style>:root {{ --rc-orange: {ORANGE}; --rc-blue: {BLUE}; --rc-amber: {AMBER}; "
-    f"--rc-grey: {GREY}; --rc-line: {GRID}; }}\n"
-    f"{(_HERE / 'style.css').read_text(encoding='utf-8')}</style>"
+COLOURS = (
+    f":root {{ --rc-orange: {ORANGE}; --rc-blue: {BLUE}; --rc-amber: {AMBER}; "
+    f"--rc-purple: {PURPLE}; --rc-grey: {GREY}; --rc-line: {GRID}; }}\n"
 )
+_SHEETS = (_HERE / "style.css", _HERE / "complaints" / "complaints.css")
+_STYLE = f"<style>{COLOURS}{''.join(s.read_text(encoding='utf-8') for s in _SHEETS)}</style>"
 
 
 def apply() -> None:
@@ -36,7 +38,14 @@ def apply() -> None:
     st.html(_STYLE)
 
 
-def show_chart(figure: go.Figure, *, height: int, key: str, alt: str) -> None:
+def show_chart(
+    figure: go.Figure,
+    *,
+    height: int,
+    key: str,
+    alt: str,
+    on_click: Callable[[], None] | None = None,
+) -> None:
     """A chart without Plotly's chrome. Streamlit colours its text for the light or dark theme."""
     figure.update_layout(
         height=height,
@@ -46,4 +55,11 @@ def show_chart(figure: go.Figure, *, height: int, key: str, alt: str) -> None:
         xaxis={"gridcolor": GRID, "zeroline": False},
         yaxis={"gridcolor": GRID, "zeroline": False},
     )
-    st.plotly_chart(figure, key=key, alt=alt, config={"displayModeBar": False})
+    st.plotly_chart(
+        figure,
+        key=key,
+        alt=alt,
+        config={"displayModeBar": False},
+        on_select=on_click or "ignore",
+        selection_mode="points",
+    )

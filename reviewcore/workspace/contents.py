@@ -29,6 +29,7 @@ class Stored(NamedTuple):
     digest: int
     reviewer: str | None
     product: str | None
+    brand: str | None
     stars: float | None
     date: int | None
     title: str | None
@@ -51,6 +52,11 @@ def _hash(*parts: object) -> int:
     return int.from_bytes(hashlib.blake2b(data, digest_size=8).digest(), signed=True)
 
 
+def wording_of(title: str | None, text: str) -> int:
+    """A hash of the very characters that spans index."""
+    return _hash(len(title or ""), title or "", text)
+
+
 def to_stored(review: Review) -> Stored:
     fields: dict[str, Any] = {
         name: value for name in _OPTIONAL if (value := getattr(review, name)) is not None
@@ -71,6 +77,7 @@ def to_stored(review: Review) -> Stored:
         digest=_hash(content, packed),
         reviewer=storable(review.reviewer) if review.reviewer else None,
         product=storable(review.product) if review.product else None,
+        brand=storable(review.brand) if review.brand else None,
         stars=None if rating is None else rescale(rating, review.rating_scale, STARS),
         date=date,
         title=review.title and storable(review.title),

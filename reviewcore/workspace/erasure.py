@@ -10,6 +10,7 @@ from contextlib import closing
 
 from reviewcore.review import InputError, Review
 from reviewcore.workspace import jobs, log
+from reviewcore.workspace.complaints.own import forget_quotes
 from reviewcore.workspace.contents import has_telling_text, plain, storable, to_review
 from reviewcore.workspace.database import (
     AMONG,
@@ -85,6 +86,7 @@ def erase_reviewer(
             these = listed(numbers)
             _remember(sql, reviewer, only.id if only else _EVERYWHERE, these)
             _clear_notes(sql, reviewer, these, only)
+            forget_quotes(sql, these, _naming(reviewer), only and only.id, by)
             query = f"SELECT DISTINCT collection FROM reviews WHERE id {AMONG}"
             for collection in column(sql, query, these):
                 jobs.request(sql, collection)
@@ -110,15 +112,20 @@ def _remember(sql: Sql, reviewer: str, where: int, numbers: str) -> None:
     sql.executemany("INSERT OR IGNORE INTO erased VALUES (?)", ([mark] for mark in marks))
 
 
+def _naming(reviewer: str) -> re.Pattern[str] | None:
+    if len(reviewer) < _SHORTEST_NAME:
+        return None
+    return re.compile(rf"(?<!\w){re.escape(reviewer)}(?!\w)", re.IGNORECASE)
+
+
 def _clear_notes(sql: Sql, reviewer: str, numbers: str, only: Scope | None) -> None:
     """A note on their reviews may quote them, and any other may name them."""
     sql.execute(
         f"DELETE FROM notes WHERE entry IN (SELECT entry FROM changes WHERE review {AMONG})",
         [numbers],
     )
-    if len(reviewer) < _SHORTEST_NAME:
+    if not (name := _naming(reviewer)):
         return
-    name = re.compile(rf"(?<!\w){re.escape(reviewer)}(?!\w)", re.IGNORECASE)
     for entry, note in sql.execute(
         "SELECT entry, note FROM notes JOIN log ON id = entry WHERE coalesce(collection = ?, true)",
         [only and only.id],

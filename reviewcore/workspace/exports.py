@@ -37,16 +37,25 @@ def item_row(item: Item, policy: Policy, flat: bool) -> dict[str, Any]:
     if item.analysis is None:
         row["verdict"] = None
     decision = item.decision if item.status != "open" else None
+    finding = item.finding
     own = {
         "review_number": item.number,
         "review_source": item.source,
         "review_version": item.version,
         "scored_by_model": item.model,
+        "queue_priority": None if item.priority is None else round(item.priority, 4),
+        "copy_evidence": finding and finding.copy_evidence,
+        "behaviour_evidence": finding and finding.behaviour_evidence,
+        "campaign_number": finding and finding.campaign,
+        "evidence_between_reviews": finding and "\n".join(finding.reasons),
         "decision": item.status,
         "decision_reason": decision and decision.reason,
         "decision_note": decision and decision.note,
         "decided_by": decision and decision.by,
         "decided_at": decision and decision.at.isoformat(),
+        "complaint_rulings": "\n".join(
+            f"{own.category}: {own.ruling} by {own.ruled_by}" for own in item.reports if own.ruling
+        ),
     }
     for name in [name for name in own if name in row]:
         free = f"{name} (file)"

@@ -207,7 +207,7 @@ def _add(sql: Sql, collection: int, source: int, number: int, start: int) -> Non
     last = scalar(sql, "SELECT seq FROM sqlite_sequence WHERE name = 'reviews'") or 0
     values = {"shift": last - start, "start": start, "end": start + BATCH}
     rows = "FROM fresh CROSS JOIN incoming USING (n) WHERE place > :start AND place <= :end"
-    columns = "key, content, digest, reviewer, product, stars, date"
+    columns = "key, content, digest, reviewer, product, brand, stars, date"
     added = sql.execute(
         f"INSERT INTO reviews (id, collection, source, added_by, {columns})"
         f" SELECT place + :shift, :collection, :source, :number, {columns} {rows}",

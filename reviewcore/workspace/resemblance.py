@@ -61,8 +61,9 @@ def merged(stored: Review, incoming: Review, absent: set[str]) -> Review:
         kept.add("rating_scale")
     if "aspects" not in absent:
         kept.discard("aspect_scales")
-    if plain(stored.text) == plain(incoming.text):
-        kept.add("text")  # the stored highlights index the stored spacing
+    for name in ("text", "title"):
+        if plain(getattr(stored, name)) == plain(getattr(incoming, name)):
+            kept.add(name)  # the stored highlights and complaints index the stored spacing
     values = {name: getattr(stored, name) for name in kept}
     values["extra"] = {**stored.extra, **incoming.extra}
     return replace(incoming, **values)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from reviewcore.review import InputError
 from reviewcore.workspace import jobs, log
-from reviewcore.workspace.contents import to_review, to_stored
+from reviewcore.workspace.contents import to_review, to_stored, wording_of
 from reviewcore.workspace.database import (
     AMONG,
     Scope,
@@ -102,7 +102,12 @@ def _edited(sql: Sql, import_id: int, numbers: Sequence[int]) -> list[int]:
 
 
 def _refuse_if_decided(sql: Sql, numbers: str) -> None:
-    query = f"SELECT count(*) FROM reviews WHERE id {AMONG} AND status NOT IN ('open', 'skipped')"
+    query = (
+        f"SELECT count(*) FROM reviews WHERE id {AMONG} AND (status NOT IN ('open', 'skipped')"
+        " OR EXISTS (SELECT 1 FROM rulings JOIN contents USING (review) WHERE review = id"
+        " AND wording = wording_of(title, text)))"
+    )
+    sql.create_function("wording_of", 2, wording_of)
     if decided := scalar(sql, query, numbers):
         raise Conflict(
             f"Undoing this import would discard the decisions on {decided:,} of its reviews. "

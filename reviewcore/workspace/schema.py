@@ -52,10 +52,13 @@ CREATE TABLE reviews (
     version INTEGER NOT NULL DEFAULT 1,
     reviewer TEXT,
     product TEXT,
+    brand TEXT,
     stars REAL,  -- the rating on 1 to 5
     date INTEGER,  -- proleptic Gregorian ordinal
     model TEXT,  -- NULL until scored
     evidence REAL,
+    text_stars REAL,
+    readable INTEGER,  -- whether the text could be read for complaints
     priority REAL,  -- the queue's order: highest first, NULL last
     status TEXT NOT NULL DEFAULT 'open',
     reason TEXT,
@@ -121,7 +124,6 @@ CREATE TABLE scores (
     review INTEGER PRIMARY KEY REFERENCES reviews ON DELETE CASCADE,
     obstacle TEXT,
     machine_evidence REAL,
-    text_stars REAL,
     explanation TEXT NOT NULL,  -- JSON: sentences, signs, complaints and mentions
     opinion BLOB NOT NULL
 );
@@ -141,6 +143,67 @@ CREATE TABLE ratings (
     predicted REAL,
     aspects TEXT NOT NULL
 );
+
+-- The complaints and mentions in `explanation`, a row for each category, for counting.
+CREATE TABLE hits (
+    review INTEGER NOT NULL REFERENCES scores ON DELETE CASCADE,
+    category TEXT NOT NULL,
+    collection INTEGER NOT NULL,
+    serious INTEGER NOT NULL,
+    PRIMARY KEY (review, category)
+) WITHOUT ROWID;
+CREATE INDEX hits_by_collection ON hits (collection, serious);
+
+-- A ruling holds for as long as the review has these words, and again if they come back.
+CREATE TABLE rulings (
+    review INTEGER NOT NULL REFERENCES reviews ON DELETE CASCADE,
+    wording INTEGER NOT NULL,  -- see contents.wording_of
+    category TEXT NOT NULL,
+    collection INTEGER NOT NULL,
+    ruling TEXT NOT NULL,
+    complaints TEXT NOT NULL,  -- JSON: the spans that were ruled on
+    entry INTEGER NOT NULL,
+    PRIMARY KEY (review, wording, category)
+) WITHOUT ROWID;
+CREATE INDEX rulings_by_collection ON rulings (collection);
+
+CREATE TABLE own_categories (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    collection INTEGER NOT NULL REFERENCES collections ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    examples TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    closeness REAL NOT NULL
+);
+CREATE TRIGGER own_category_removed AFTER DELETE ON own_categories BEGIN
+    DELETE FROM rulings WHERE collection = old.collection AND category = old.name;
+END;
+
+-- Apart from `scores`, so that a new model leaves the counts of own categories standing.
+CREATE TABLE searched (
+    review INTEGER PRIMARY KEY REFERENCES reviews ON DELETE CASCADE,
+    through INTEGER NOT NULL  -- the newest own category that it was searched for
+);
+CREATE TRIGGER searched_edited AFTER UPDATE ON contents
+WHEN new.text IS NOT old.text OR new.title IS NOT old.title BEGIN
+    DELETE FROM searched WHERE review = new.review;
+END;
+
+CREATE TABLE own_hits (
+    review INTEGER NOT NULL REFERENCES searched ON DELETE CASCADE,
+    category INTEGER NOT NULL REFERENCES own_categories ON DELETE CASCADE,
+    complaints TEXT NOT NULL,
+    PRIMARY KEY (review, category)
+) WITHOUT ROWID;
+CREATE INDEX own_hits_by_category ON own_hits (category);
+
+CREATE TABLE merges (
+    collection INTEGER NOT NULL REFERENCES collections ON DELETE CASCADE,
+    grouping TEXT NOT NULL,  -- 'product' or 'brand'
+    spelling TEXT NOT NULL,
+    name TEXT NOT NULL,
+    PRIMARY KEY (collection, grouping, spelling)
+) WITHOUT ROWID;
 
 CREATE TABLE jobs (
     collection INTEGER PRIMARY KEY REFERENCES collections ON DELETE CASCADE,
@@ -213,4 +276,69 @@ CREATE INDEX handoffs_by_review ON handoffs (review);
 CREATE TABLE erased (mark BLOB PRIMARY KEY) WITHOUT ROWID;
 """
 
-MIGRATIONS = [_STORE]
+# Nothing here holds a reviewer's name or words: reasons are made of counts, dates and products.
+_EVIDENCE = """
+CREATE TABLE findings (
+    review INTEGER PRIMARY KEY REFERENCES scores ON DELETE CASCADE,
+    copy_evidence REAL NOT NULL,
+    behaviour_evidence REAL,
+    results TEXT NOT NULL,
+    copy_reasons TEXT NOT NULL,  -- a line each
+    behaviour_reasons TEXT NOT NULL
+);
+
+CREATE TABLE copies (
+    collection INTEGER NOT NULL,
+    review INTEGER PRIMARY KEY REFERENCES scores ON DELETE CASCADE,
+    first INTEGER NOT NULL,  -- the lowest number among its exact copies and edits
+    wording INTEGER NOT NULL,  -- and among its exact copies
+    original INTEGER NOT NULL
+);
+CREATE INDEX copies_by_collection ON copies (collection, first);
+CREATE INDEX copies_by_first ON copies (first);
+
+CREATE TABLE paraphrases (  -- each pair both ways round
+    collection INTEGER NOT NULL,
+    review INTEGER NOT NULL REFERENCES scores ON DELETE CASCADE,
+    other INTEGER NOT NULL,
+    UNIQUE (review, other)
+);
+
+CREATE TABLE campaigns (
+    id INTEGER PRIMARY KEY,  -- its lowest review number
+    collection INTEGER NOT NULL,
+    strength REAL NOT NULL,
+    stance TEXT NOT NULL,
+    reasons TEXT NOT NULL,  -- JSON, like the effects
+    effects TEXT NOT NULL
+);
+CREATE INDEX campaigns_by_strength ON campaigns (collection, strength DESC);
+
+CREATE TABLE members (
+    review INTEGER PRIMARY KEY REFERENCES scores ON DELETE CASCADE,
+    campaign INTEGER NOT NULL REFERENCES campaigns ON DELETE CASCADE
+);
+CREATE INDEX members_by_campaign ON members (campaign);
+-- Its reasons speak of every member, so a campaign that loses one waits to be found again.
+CREATE TRIGGER member_lost BEFORE DELETE ON scores BEGIN
+    DELETE FROM campaigns WHERE id = (SELECT campaign FROM members WHERE review = old.review);
+END;
+
+CREATE TABLE product_checks (
+    collection INTEGER NOT NULL,
+    review INTEGER PRIMARY KEY REFERENCES scores ON DELETE CASCADE,  -- the product's first
+    warnings INTEGER NOT NULL,
+    checks TEXT NOT NULL  -- JSON
+);
+CREATE INDEX product_checks_by_collection ON product_checks (collection, review, warnings);
+
+CREATE TABLE places (  -- on the map
+    collection INTEGER NOT NULL,
+    review INTEGER PRIMARY KEY REFERENCES scores ON DELETE CASCADE,
+    x REAL NOT NULL,
+    y REAL NOT NULL
+);
+CREATE INDEX places_by_collection ON places (collection);
+"""
+
+MIGRATIONS = [_STORE, _EVIDENCE]

@@ -9,11 +9,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from reviewcore.review import AspectScore, Complaint, Ratings, Sentence, TextScores
+from reviewcore.workspace.complaints.reports import store_hits
 from reviewcore.workspace.database import AMONG, Sql, listed
 
 #: Joined to `reviews r`, these give the columns that `to_scores` reads.
 SCORE_COLUMNS = (
-    "r.evidence, s.obstacle, s.machine_evidence, s.text_stars, s.explanation, s.opinion, v.vector"
+    "r.evidence, s.obstacle, s.machine_evidence, r.text_stars, s.explanation, s.opinion, v.vector"
 )
 SCORE_TABLES = "LEFT JOIN scores s ON s.review = r.id LEFT JOIN vectors v ON v.review = r.id"
 
@@ -30,13 +31,12 @@ def store_scores(
 ) -> None:
     sql.execute(f"DELETE FROM scores WHERE review {AMONG}", [listed(scores)])
     sql.executemany(
-        "INSERT INTO scores VALUES (?, ?, ?, ?, ?, ?)",
+        "INSERT INTO scores VALUES (?, ?, ?, ?, ?)",
         (
             (
                 number,
                 one.obstacle,
                 one.machine_evidence,
-                one.stars,
                 _to_json([getattr(one, name) for name in _EXPLANATION]),
                 _blob(one.opinion),
             )
@@ -48,15 +48,21 @@ def store_scores(
         ((number, collection, encoder, _blob(one.vector)) for number, one in scores.items()),
     )
     sql.executemany(
-        "UPDATE reviews SET model = ?, evidence = ?, priority = ? WHERE id = ?",
-        ((model, one.evidence, one.evidence, number) for number, one in scores.items()),
+        "UPDATE reviews SET model = ?, evidence = ?, priority = ?, text_stars = ?, readable = ?"
+        " WHERE id = ?",
+        (
+            (model, one.evidence, one.evidence, one.stars, one.complaints is not None, number)
+            for number, one in scores.items()
+        ),
     )
+    store_hits(sql, collection, scores)
 
 
 def forget_scores(sql: Sql, numbers: list[int]) -> None:
     sql.execute(f"DELETE FROM scores WHERE review {AMONG}", [listed(numbers)])
     sql.execute(
-        f"UPDATE reviews SET model = NULL, evidence = NULL, priority = NULL WHERE id {AMONG}",
+        "UPDATE reviews SET model = NULL, evidence = NULL, priority = NULL, text_stars = NULL,"
+        f" readable = NULL WHERE id {AMONG}",
         [listed(numbers)],
     )
 

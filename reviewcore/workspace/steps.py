@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
+from reviewcore.workspace.complaints import own
 from reviewcore.workspace.contents import to_review
 from reviewcore.workspace.database import AMONG, Scope, batches, column, give_way, listed, scalar
 from reviewcore.workspace.scores import (
@@ -82,6 +83,14 @@ def score_texts(work: Work) -> Iterator[tuple[int, int]]:
         yield done, total
 
 
+def compare(work: Work) -> Iterator[tuple[int, int]]:
+    """Copies, behaviour, campaigns and the map, and the priority that they give."""
+    # Imported late, so that opening the queue does not wait for SciPy.
+    from reviewcore.workspace.evidence.recording import record
+
+    return record(work.scope, work.analyzer.version)
+
+
 def rate(work: Work) -> Iterator[tuple[int, int]]:
     """Predicted ratings and aspects, which depend on the whole collection."""
     db, version = work.scope.db, work.analyzer.version
@@ -113,4 +122,9 @@ def rate(work: Work) -> Iterator[tuple[int, int]]:
         give_way()
 
 
-STEPS = [Step("Scoring reviews", score_texts), Step("Estimating ratings and aspects", rate)]
+STEPS = [
+    Step("Scoring reviews", score_texts),
+    Step("Searching for own categories", lambda work: own.search(work.scope, work.analyzer)),
+    Step("Finding copies and campaigns", compare),
+    Step("Estimating ratings and aspects", rate),
+]

@@ -59,7 +59,8 @@ def overwrite(sql: Sql, number: int, stored: Stored, version: int) -> None:
     values = {**stored._asdict(), "number": number, "version": version}
     sql.execute(
         "UPDATE reviews SET content = :content, digest = :digest, reviewer = :reviewer,"
-        " product = :product, stars = :stars, date = :date, version = :version WHERE id = :number",
+        " product = :product, brand = :brand, stars = :stars, date = :date, version = :version"
+        " WHERE id = :number",
         values,
     )
     sql.execute(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
+from typing import TYPE_CHECKING
 
 from reviewcore.review import InputError
 from reviewcore.workspace import (
@@ -24,7 +25,11 @@ from reviewcore.workspace import (
     versions,
     views,
 )
+from reviewcore.workspace.complaints import own, rulings, spellings
 from reviewcore.workspace.database import Database, Scope, StorageError, column
+
+if TYPE_CHECKING:
+    from reviewcore.workspace.evidence.handle import Evidence
 
 
 class Collection(Scope):
@@ -39,6 +44,13 @@ class Collection(Scope):
     def preset(self) -> str | None:
         with self.db.read() as sql:
             return self.row(sql)["preset"]
+
+    @property
+    def evidence(self) -> Evidence:
+        """Its copies, campaigns, product figures and map. This imports SciPy."""
+        from reviewcore.workspace.evidence.handle import Evidence
+
+        return Evidence(self.db, self.id)
 
     summary = catalogue.summary
     products = catalogue.products
@@ -63,6 +75,7 @@ class Collection(Scope):
     item = views.item
     other_reviews = views.other_reviews
     look_alikes = lookalikes.look_alikes
+    by_meaning = lookalikes.by_meaning
     versions = versions.versions
 
     decide = decisions.decide
@@ -74,6 +87,16 @@ class Collection(Scope):
     replay = log.replay
     suppression = suppression.suppression
     draw_audit = labelling.draw_audit
+
+    rule = rulings.rule
+    serious_among = rulings.serious_among
+    own_categories = own.own_categories
+    add_category = own.add_category
+    remove_category = own.remove_category
+    search_categories = own.search_categories
+    merges = spellings.merges
+    merge_names = spellings.merge_names
+    unmerge_name = spellings.unmerge_name
 
     export = exports.export
     export_history = exports.export_history

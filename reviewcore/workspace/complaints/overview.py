@@ -13,14 +13,14 @@ import pandas as pd
 
 from reviewcore.complaints.categories import CATEGORIES, Category
 from reviewcore.complaints.signals import Counts, Criteria, Rises, find_rises, find_signals
-from reviewcore.review import InputError
+from reviewcore.review import InputError, Review
 from reviewcore.workspace.complaints.own import load_definitions, unsearched
 from reviewcore.workspace.complaints.periods import latest_day, periods_of
 from reviewcore.workspace.complaints.reports import Report
 from reviewcore.workspace.complaints.roll import Roll, read_reports, roll_of
 from reviewcore.workspace.complaints.spellings import Grouping, folded, load_merges
-from reviewcore.workspace.contents import plain
-from reviewcore.workspace.database import Scope
+from reviewcore.workspace.contents import load_reviews, plain
+from reviewcore.workspace.database import AMONG, Scope, column, listed
 from reviewcore.workspace.items import Item, load_items
 from reviewcore.workspace.paging import Page, offset_of
 
@@ -53,8 +53,18 @@ class Quote(NamedTuple):
     item: Item
     #: Those of the review's reports that the count is about.
     reports: tuple[Report, ...]
+    #: Whether it is a suspected fake or was removed, and whether it reads far below its stars.
+    doubted: bool
+    harsher: bool
     #: Whether this reviewer is already counted, for an earlier quote in the list.
     repeat: bool = False
+
+
+class Coverage(NamedTuple):
+    reviews: int
+    #: The reviews that could be read for complaints, and their reviewers.
+    read: int
+    reporters: int
 
 
 class Trend(NamedTuple):
@@ -79,7 +89,7 @@ class Overview:
     """The counts at one moment. A reviewer counts once for each product or brand.
 
     `months` keeps only that many months up to the latest review. `doubted=False` leaves out the
-    reviews that are flagged as fake or removed.
+    reviews that are suspected fakes or were removed.
     """
 
     def __init__(
@@ -116,7 +126,7 @@ class Overview:
         self.periods = periods_of(roll.days * self._read)
         self._reports = self._join(found, roll)
         #: What the collection has at all, whatever is left out.
-        self.has_dates, self.has_ratings = bool(roll.days.any()), bool(roll.rated.any())
+        self.has_ratings = bool(roll.rated.any())
         self.has = {key: any(map(folded, names)) for key, (_, names) in roll.spellings.items()}
         self.unscored = int((kept & ~roll.scored).sum())
 
@@ -140,13 +150,15 @@ class Overview:
             raise InputError(f"There is no {self.grouping} named “{name}” in this collection.")
         return self._places[name]
 
-    def total(self, figures: np.ndarray, name: str | None = None) -> int:
-        """One product's figure, or the sum, from an array such as `counts.reporters`."""
-        return int(figures.sum() if name is None else figures[self.row_of(name)])
+    def coverage(self, name: str | None = None) -> Coverage:
+        """Of one product or brand, or of all."""
+        counts, at = self.counts, slice(None) if name is None else self.row_of(name)
+        figures = counts.reviews, counts.assessed, counts.reporters
+        return Coverage(*(int(own[at].sum()) for own in figures))
 
     def ranking(self, name: str | None = None) -> list[tuple[int, int]]:
         """The cells of `signals` that have a report, strongest first."""
-        rows, columns = self.signals.ranking()
+        rows, columns = self._ranked
         wanted = slice(None) if name is None else rows == self.row_of(name)
         return list(zip(rows[wanted].tolist(), columns[wanted].tolist(), strict=True))
 
@@ -159,12 +171,21 @@ class Overview:
         found = self._matching(subject)
         return int(found["reporter"][found["stands"] != subject.dismissed].nunique())
 
-    def quotes(self, subject: Subject, page: int = 1, size: int = 10) -> Page[Quote]:
+    def leader(self, subject: Subject) -> tuple[str, int]:
+        """The product or brand with the most of a subject's reviewers, and how many."""
+        found = self._matching(subject)
+        sizes = self._by_row(found[found["stands"]].drop_duplicates("reporter")["row"].to_numpy())
+        return self.names[sizes.argmax()], int(sizes.max())
+
+    def quotes(
+        self, subject: Subject, page: int = 1, size: int = 10, *, dismissed: bool = True
+    ) -> Page[Quote]:
         """Serious ones first, then the newest, with each reviewer's repeats together.
 
-        Dismissed reports keep their place, so that they can be restored.
+        Unless `dismissed` is false, dismissed reports keep their place, to be restored.
         """
         found = self._matching(subject)
+        found = found[found["stands"] | dismissed]
         reviews = found.groupby("number")[["reporter", "serious", "stands", "day"]].max()
         leading = reviews.groupby("reporter")[["serious", "day"]].transform("max")
         keys = reviews.index, reviews["day"], reviews["serious"], reviews["reporter"]
@@ -178,18 +199,35 @@ class Overview:
         with self.scope.db.read() as sql:
             items = load_items(sql, self.scope.id, numbers)
         quotes = [
-            Quote(
-                item,
-                tuple(own for own in item.reports if (item.number, own.category) in about),
-                bool(repeats[item.number]),
+            self.quote(item)._replace(
+                reports=tuple(own for own in item.reports if (item.number, own.category) in about),
+                repeat=bool(repeats[item.number]),
             )
             for item in items
         ]
         return Page(quotes, page, size, len(reviews))
 
-    def numbers(self, name: str) -> list[int]:
-        """The reviews of one product or brand that are counted."""
-        return self._roll.numbers[self._kept & (self._rows == self.row_of(name))].tolist()
+    def quote(self, item: Item) -> Quote:
+        """Any review of the collection, with all its reports."""
+        roll = self._roll
+        at = roll.numbers == item.number
+        return Quote(item, item.reports, roll.doubted[at].any(), roll.harsher[at].any())
+
+    def provenance(self, name: str) -> tuple[list[str], list[Review]]:
+        """The models that scored a product's reviews, and its first review from each import."""
+        numbers = listed(
+            self._roll.numbers[self._kept & (self._rows == self.row_of(name))].tolist()
+        )
+        with self.scope.db.read() as sql:
+            among = f"FROM reviews WHERE id {AMONG}"
+            models = column(sql, f"SELECT DISTINCT model {among} AND model NOT NULL", numbers)
+            firsts = column(sql, f"SELECT min(id) {among} GROUP BY added_by", numbers)
+            return sorted(models), list(load_reviews(sql, firsts).values())
+
+    @property
+    def outside_trends(self) -> int:
+        """The reviews that were read but fall in none of `periods`."""
+        return int((self._read & (self.periods.places < 0 if self.periods else True)).sum())
 
     def trend(self, name: str | None = None, category: str | None = None) -> Trend | None:
         """None without dates. A reviewer's report counts in the period when it was first made."""
@@ -219,7 +257,7 @@ class Overview:
             columns=range(len(self.periods.starts)), fill_value=0
         )
         reporters = self._reporters_by_period
-        cells = [(self.names[row], column) for row, column in table.index]
+        cells = [(self.names[row], place) for row, place in table.index]
         found = self._rises(cells, table.to_numpy(), reporters[[row for row, _ in table.index]])
         if name is None and len(table):
             whole = table.groupby("column").sum()
@@ -243,6 +281,10 @@ class Overview:
             )
             for i, period in np.argwhere(found.sudden).tolist()
         ]
+
+    @cached_property
+    def _ranked(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.signals.ranking()
 
     @cached_property
     def _reporters_by_period(self) -> np.ndarray:

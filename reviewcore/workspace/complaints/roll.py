@@ -15,7 +15,7 @@ from reviewcore.workspace.complaints.reports import Report, unpack
 from reviewcore.workspace.complaints.rulings import ACTIONS
 from reviewcore.workspace.contents import wording_of
 from reviewcore.workspace.database import AMONG, Database, Scope, Sql, column, listed, scalar
-from reviewcore.workspace.filters import verdict_condition
+from reviewcore.workspace.evidence.finding import suspect_condition
 from reviewcore.workspace.settings import policy_in_force
 
 
@@ -34,7 +34,7 @@ class Roll:
     readable: np.ndarray
     rated: np.ndarray
     harsher: np.ndarray
-    #: Flagged as fake, or removed.
+    #: A suspected fake, or removed.
     doubted: np.ndarray
 
 
@@ -53,6 +53,7 @@ def roll_of(sql: Sql, scope: Scope) -> Roll:
             listed([*ACTIONS.values(), "merge", "unmerge", "add_category", "remove_category"]),
         ),
         scalar(sql, "SELECT seq FROM sqlite_sequence WHERE name = 'vectors'"),
+        scalar(sql, "SELECT json_array(state, step) FROM jobs WHERE collection = ?", scope.id),
         scalar(sql, "SELECT count(*) FROM reviews WHERE collection = ?", scope.id),
         scalar(sql, "SELECT group_concat(state) FROM imports WHERE collection = ?", scope.id),
     )
@@ -72,7 +73,7 @@ def _read(sql: Sql, collection: int) -> Roll:
         "readable": "readable",
         "rated": "stars IS NOT NULL",
         "harsher": f"stars - text_stars >= {TONE_GAP}",
-        "doubted": f"status = 'removed' OR {verdict_condition('flag', policy_in_force(sql))}",
+        "doubted": suspect_condition(sql),
     }
     bits = " + ".join(f"iif({test}, {1 << bit}, 0)" for bit, test in enumerate(tests.values()))
     # One row of packed columns: a Python row for each review would take several times as long.

@@ -41,7 +41,7 @@ def rule(
         if report.ruling == ruling:
             return
         entry = log.append(
-            sql, by, ACTIONS[ruling], scope.id, count=1, review=item.number, category=category
+            sql, by, ACTIONS[ruling], scope.id, review=item.number, category=category
         )
         key = item.number, wording, category
         sql.execute("DELETE FROM rulings WHERE (review, wording, category) = (?, ?, ?)", key)

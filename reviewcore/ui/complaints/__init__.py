@@ -1,0 +1,1 @@
+"""Complaints on a page and on paper."""
