@@ -1,4 +1,4 @@
-"""What adapting gains and costs on public corpora: python -m benchmarks.adaptation CORPORA
+"""What adapting gains and costs on public corpora: python -m benchmarks.adaptation CORPORA [CASE ...]
 
 Every figure is on reviews that neither the shipped detector nor the adaptation learnt from.
 """
@@ -63,10 +63,13 @@ def main() -> None:
         "Hotels, 10 of each": (first(hotels[::2], 10, 10), hotels[1::2]),
         "Hotels, 80 fake and 10 genuine": (first(hotels[::2], 80, 10), hotels[1::2]),
         "Hotels, the top 300 of a queue": (queue[:300], hotels[1::2]),
+        "Hotels, 80 fake and 1,280 genuine": (hotels[::2], hotels[1::2]),
         "Salminen, 600 at random": (machines[::2], machines[1::2]),
     }
     print("| Labels | Tested on | AUC | Fakes flagged | Genuine flagged | CPU seconds |")
     for name, (labels, tested) in cases.items():
+        if sys.argv[2:] and name not in sys.argv[2:]:
+            continue
         with tempfile.TemporaryDirectory() as folder:
             started = time.process_time()
             adapt(map(Labelled, labels), Path(folder) / "models")

@@ -1,6 +1,6 @@
 """Models: what each is good and bad at, from measured results only, and the same for your file."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 import streamlit as st
@@ -44,7 +44,7 @@ def met(rows: list[list[str]]) -> str:
 
 def detector_charts(metrics: Metrics) -> None:
     policy, hired = detector_settings()
-    mixes = {
+    mixes: dict[str, dict[str, float]] = {
         "Both": {"hired": hired, "machines": 1 - hired},
         "Hired writers": {"hired": 1},
         "Machines": {"machines": 1},
@@ -188,7 +188,9 @@ def own_file() -> None:
 st.title("Models", anchor=False)
 st.caption("Every figure here was measured, on reviews that the models did not learn from.")
 models = measured_models()
-views = {name_of(model): partial(model_report, model, own) for model, own in models.items()}
+views: dict[str, Callable[[], None]] = {
+    name_of(model): partial(model_report, model, own) for model, own in models.items()
+}
 views |= {"Targets": partial(all_targets, models), "Papers": papers, "Your own labels": own_file}
 view = st.segmented_control(
     "Show",

@@ -145,7 +145,7 @@ def folds(fake: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
     """A fold for each review. A group stays whole, and each class is dealt out evenly."""
     _, group = np.unique(groups, return_inverse=True)
     members = np.column_stack([np.bincount(group, side) for side in (fake, ~fake)])
-    members /= members.sum(0).clip(1)
+    members = members / members.sum(0).clip(1)
     shuffled = np.random.default_rng(0).permutation(len(members))
     filled, fold = np.zeros((count, 2)), np.zeros(len(members), int)
     for one in shuffled[np.argsort(-members[shuffled].max(1), kind="stable")]:

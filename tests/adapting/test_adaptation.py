@@ -1,6 +1,7 @@
 import gzip
 import json
 import random
+import re
 import shutil
 from dataclasses import replace
 
@@ -56,7 +57,7 @@ def test_a_campaign_that_the_detector_missed_is_learnt_and_named(analyzer, adapt
     assert new.scores.evidence > old.scores.evidence + 1
     assert new.verdict == "flag"
     assert "your team labelled fake" in new.reasons[0]
-    assert any(word in " ".join(new.reasons) for word in ("warehouse", "wholesale", "coupon"))
+    assert any(phrase in pitch for phrase in re.findall("“(.*?)”", " ".join(new.reasons)))
     assert max(new.sentences, key=lambda s: s.effect) == new.sentences[-1]
     assert adapted.analyze(HONEST)[0].verdict == "clear"
     assert trained[1]["outcome"] == "better"
