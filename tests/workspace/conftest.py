@@ -5,10 +5,14 @@ import pytest
 
 from reviewcore import Review, Workspace
 from reviewcore.review import Policy
+from tests.stated import Stated
 
 
 class Scripted:
-    """The real models, but with the evidence that a review's `extra` asks for."""
+    """The real models, but with the evidence that a review's `extra` asks for.
+
+    Such a review reads as three stars, so that no rating contradicts it and moves it in the queue.
+    """
 
     policy = Policy(flag_at=0.8, unsure_at=0.5, base_rate=0.5)
 
@@ -19,7 +23,7 @@ class Scripted:
     def score_texts(self, reviews):
         self.scored += len(reviews)
         return [
-            replace(scores, evidence=float(review.extra["evidence"]))
+            replace(scores, evidence=float(review.extra["evidence"]), stars=3.0)
             if "evidence" in review.extra
             else scores
             for review, scores in zip(reviews, self.real.score_texts(reviews), strict=True)
@@ -76,3 +80,21 @@ def find():
         return found
 
     return item
+
+
+@pytest.fixture
+def stated(analyzer):
+    return Stated(analyzer)
+
+
+@pytest.fixture
+def store(workspace, stated):
+    """Imports and scores reviews made by `stating`."""
+
+    def stored(reviews, name="Vapes"):
+        workspace.import_reviews(reviews, name, source="shop")
+        collection = workspace.collection(name)
+        collection.score(stated)
+        return collection
+
+    return stored

@@ -16,26 +16,10 @@ from reviewcore.workspace.complaints.overview import HARSHER, Overview, Subject
 from reviewcore.workspace.complaints.own import Definition
 from reviewcore.workspace.complaints.periods import MAX_PERIODS, periods_of
 from reviewcore.workspace.complaints.spellings import likely_spellings
-from tests.stated import Stated, stating
+from tests.stated import stating
 
 METAL = Definition("Metal", ["metallic taste"], "product")
 THROAT = Subject("Mango", "throat")
-
-
-@pytest.fixture
-def stated(analyzer):
-    return Stated(analyzer)
-
-
-@pytest.fixture
-def store(workspace, stated):
-    def stored(reviews, name="Vapes"):
-        workspace.import_reviews(reviews, name, source="shop")
-        collection = workspace.collection(name)
-        collection.score(stated)
-        return collection
-
-    return stored
 
 
 REVIEWS = [
