@@ -11,6 +11,7 @@ import random
 import resource
 import time
 import zlib
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -118,12 +119,13 @@ def accuracy(analyzer: Analyzer, domain: str, real: list[Review], scores: list[T
         print(f"{domain:12} {setting:22} {'  '.join(cells)}  real in a campaign {wrongly:.2%}")
 
 
-def speed(real: list[Review], scores: list[TextScores], count: int) -> None:
+def spliced(
+    real: list[Review], scores: list[TextScores], count: int
+) -> Iterator[tuple[list[Review], list[TextScores]]]:
     """Each review joins halves of two real ones, in words and in vector, so few are copies."""
     chance = np.random.default_rng(0)
     halves = [(r.text[: len(r.text) // 2], r.text[len(r.text) // 2 :]) for r in real]
     # Two reviews that share a half would be copies, so each round also swaps letters.
-    sheet, adding = FactSheet(), 0.0
     for turn, start in enumerate(range(0, count, len(real))):
         size = min(len(real), count - start)
         letters = str.maketrans("etaoinsrhl", "".join(chance.permutation(list("etaoinsrhl"))))
@@ -134,6 +136,12 @@ def speed(real: list[Review], scores: list[TextScores], count: int) -> None:
             reviews.append(replace(real[a], text=text, **names))
             vector = scores[a].vector.astype(np.float32) + scores[b].vector
             mixed.append(replace(scores[a], vector=vector / max(np.linalg.norm(vector), 1e-6)))
+        yield reviews, mixed
+
+
+def speed(real: list[Review], scores: list[TextScores], count: int) -> None:
+    sheet, adding = FactSheet(), 0.0
+    for reviews, mixed in spliced(real, scores, count):
         began = time.process_time()
         sheet.add(reviews, mixed)
         adding += time.process_time() - began

@@ -143,7 +143,8 @@ def checks_of(test: str, made: np.ndarray, hits: np.ndarray) -> list[Check]:
     def check(count: int, hit: int, warn: bool, share: float) -> Check:
         if not count:
             return Check(test, title, "not_assessed", needs)
-        against = f", where about {share:.0%} would be usual" if share and hit else ""
+        usually = f"about {share:.0%}" if share >= 0.01 else "under 1%"
+        against = f", where {usually} would be usual" if share and hit else ""
         reason = f"Found in {hit:,} of {counted(count, 'review')} assessed{against}."
         return Check(test, title, "warn" if warn else "pass", reason)
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from reviewcore.review import MAX_REVIEW_CHARACTERS, Sentence
+from reviewcore.text.sentences import Span
 from reviewcore.ui import formats
 from reviewcore.ui.escaping import fill, join, show
 
@@ -27,6 +28,16 @@ def _direction(effect: float) -> tuple[str, str]:
     if effect > 0:
         return "fake", f"Points to fake: multiplies the odds of a fake by {times}"
     return "genuine", f"Points to genuine: divides the odds of a fake by {times}"
+
+
+def marked(text: str, spans: Sequence[Span], template: str) -> Markup:
+    """All of `text`, with each of the sorted spans as the `{words}` of the template."""
+    parts: list[str] = []
+    position = 0
+    for start, end in spans:
+        parts += [text[position:start], fill(template, words=text[start:end])]
+        position = end
+    return join([*parts, text[position:]])
 
 
 def highlight(text: str, sentences: Sequence[Sentence]) -> Markup:

@@ -20,7 +20,7 @@ LATEST = 3000
 
 
 class AspectMean(NamedTuple):
-    """On 1 to 5. An imputed score is left out where the text does not mention the aspect."""
+    """On 1 to 5, each with the reviews behind it."""
 
     aspect: str
     given: float | None
@@ -61,17 +61,20 @@ def _table(sql: Sql, numbers: Sequence[int]) -> _Table:
         f" JOIN ratings ON review = id WHERE id {AMONG}",
         [listed(numbers)],
     ).fetchall()
-    given, imputed = (
-        defaultdict[str, np.ndarray](lambda: np.full(len(rows), np.nan)) for _ in "gi"
+    given, imputed, mentioned = (
+        defaultdict[str, np.ndarray](lambda: np.full(len(rows), np.nan)) for _ in range(3)
     )
     for place, row in enumerate(rows):
         for name, aspect in to_ratings(row).aspects.items():
-            if aspect.source == "given" or aspect.mentioned is not False:
-                scores = given if aspect.source == "given" else imputed
-                scores[name][place] = rescale(aspect.score, aspect.scale, STARS)
+            score = rescale(aspect.score, aspect.scale, STARS)
+            (given if aspect.source == "given" else imputed)[name][place] = score
+            if aspect.source == "imputed" and aspect.mentioned is not False:
+                mentioned[name][place] = score
+    # Where nobody scores an aspect, a text that is silent on it says nothing about it.
+    mentioned.update({name: scores for name, scores in imputed.items() if name in given})
     products = np.unique([row[2] for row in rows], return_inverse=True)[1]
     ids, stars = np.array([row[0] for row in rows], int), np.array([row[1] for row in rows], float)
-    return _Table(ids, stars, products, dict(given), dict(imputed))
+    return _Table(ids, stars, products, dict(given), dict(mentioned))
 
 
 def _latest(sql: Sql, collection: int, products: Sequence[str] | None) -> list[int]:

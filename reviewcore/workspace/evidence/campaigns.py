@@ -48,7 +48,7 @@ def _load(sql: Sql, row: Any) -> StoredCampaign:
     numbers, reviewers, products, days, statuses = zip(
         *sql.execute(query, [row["id"]]), strict=True
     )
-    dates = [date_of(day) for day in days if day] or [None]
+    dates = [date_of(day) for day in days if day]
     return StoredCampaign(
         id=row["id"],
         stance=row["stance"],
@@ -58,8 +58,8 @@ def _load(sql: Sql, row: Any) -> StoredCampaign:
         numbers=list(numbers),
         accounts=len(set(reviewers) - {None}),
         products=[name for name, _ in Counter(products).most_common() if name],
-        since=dates[0],
-        until=dates[-1],
+        since=min(dates, default=None),
+        until=max(dates, default=None),
         statuses=Counter(statuses),
     )
 

@@ -44,14 +44,14 @@ def record(scope: Scope, model: str) -> Iterator[tuple[int, int]]:
     read: list[int] = []
     for batch in batches(due, _READ):
         with db.read() as sql:
-            rows = sql.execute(
+            stored = sql.execute(
                 "SELECT c.*, r.evidence, r.text_stars, v.vector FROM reviews r"
                 " JOIN contents c ON c.review = r.id"
                 f" JOIN vectors v ON v.review = r.id WHERE r.id {AMONG} ORDER BY r.id",
                 [listed(batch)],
             ).fetchall()
-        sheet.add(list(map(to_review, rows)), list(map(_bare_scores, rows)))
-        read += [row["review"] for row in rows]
+        sheet.add(list(map(to_review, stored)), list(map(_bare_scores, stored)))
+        read += [row["review"] for row in stored]
         yield int(_READING * len(read)), len(due)
     if not read:
         return
