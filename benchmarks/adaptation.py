@@ -1,4 +1,4 @@
-"""What adapting gains and costs on public corpora: python -m benchmarks.adaptation CORPORA [CASE ...]
+"""What adapting gains and costs: python -m benchmarks.adaptation CORPORA [CASE ...]
 
 Every figure is on reviews that neither the shipped detector nor the adaptation learnt from.
 """
