@@ -2,6 +2,7 @@
 
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -13,7 +14,7 @@ MAX_EPOCHS, PATIENCE = 300, 10
 #: The paper leaves open the scale of a text vector, which sets how fast its weights learn at γ.
 TEXT_LENGTH = 4.0
 
-Matrix = np.ndarray | sparse.csr_matrix
+Matrix: TypeAlias = np.ndarray | sparse.csr_matrix
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,7 @@ class KernelModel:
 
     def _kernel(self, rows: np.ndarray, terms: sparse.csr_matrix) -> np.ndarray:
         views = [_cosines(terms), *(view[np.ix_(rows, rows)] for view in self.views)]
-        return np.mean(views, 0, dtype=np.float64)
+        return np.stack(views).mean(0, np.float64)
 
 
 def _naive_bayes(present: sparse.csr_matrix, inside: np.ndarray) -> np.ndarray:

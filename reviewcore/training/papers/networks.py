@@ -1,5 +1,6 @@
 """Ren & Zhang's network with each of the document models that they compare (section 4.2)."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -69,7 +70,7 @@ class Recurrent(nn.Module):
 
 
 WITH_ATTENTION = "Bidirectional GRNN with attention"
-DOCUMENT_MODELS = {
+DOCUMENT_MODELS: dict[str, Callable[[], Average | Convolution | Recurrent]] = {
     "Average": Average,
     "CNN": Convolution,
     "RNN": lambda: Recurrent(1, gated=False),
@@ -122,7 +123,7 @@ def neural(
     network = Classifier(benchmark, document, len(classes), discrete)
     # A penalty on the table would move the vectors of words that no training row has.
     rest = [weights for weights in network.parameters() if weights is not network.words]
-    groups = [{"params": [network.words]}, {"params": rest, "weight_decay": _L2}]
+    groups: list[dict] = [{"params": [network.words]}, {"params": rest, "weight_decay": _L2}]
     places = np.arange(len(labels))
     fit(
         network,
