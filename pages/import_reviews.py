@@ -88,6 +88,9 @@ def destination(picked: Collection | None) -> tuple[str, str | None]:
             help="Ids are compared within one source, since two shops may both have a review 17. "
             "Choose one, or type a new name, to be certain.",
         )
+    taken = {own.name.casefold() for own in store.collections()}
+    if chosen == NEW and name.strip().casefold() in taken:
+        st.info("A collection of that name exists, so the reviews would be added to it.")
     return name, source
 
 
@@ -143,14 +146,23 @@ def watch_import(request: Request, job: Job[list[Import]]) -> None:
             collection = store.collection(request.collection)
             choose(collection)
             forget_files()
-            state["import-finished"] = collection.id
-            tell(f"Imported into {collection.name}: {importing.counts(*done)}.")
+            state["import-finished"] = (collection.id, importing.counts(*done))
         except CancelledError:
             tell("Cancelled. Whatever was already stored is listed below, to finish or to undo.")
-        finally:
-            if job.succeeded or job.failed:
-                del state["import-running"]
+        except Exception:
+            # Not `finally`: a click also ends the waiting, and the import then goes on.
+            del state["import-running"]
+            raise
+    state.pop("import-running", None)
     st.rerun()
+
+
+def next_step(collection: Collection, counts: str) -> None:
+    st.success(as_markdown(f"Imported into {collection.name}: {counts}."), icon=":material/check:")
+    if st.button("Open the queue", type="primary", icon=":material/checklist:"):
+        del state["import-finished"]
+        open_in_queue(collection, OPEN)
+    scoring_status(collection, key="import-scoring")
 
 
 def choose_files() -> None:
@@ -172,10 +184,9 @@ if "import-running" in state:
     watch_import(*state["import-running"])
 show_notice()
 with st.container():
-    if picked and state.get("import-finished") == picked.id:
-        if st.button("Open the queue", type="primary", icon=":material/checklist:"):
-            open_in_queue(picked, OPEN)
-        scoring_status(picked, key="import-scoring")
+    into, counts = state.get("import-finished", (None, ""))
+    if picked and picked.id == into:
+        next_step(picked, counts)
 choose_files()
 try:
     if uploads and (files := read_files()):

@@ -7,7 +7,7 @@ from streamlit.elements.lib.mutable_popover_container import PopoverContainer
 
 from reviewcore.review import InputError
 from reviewcore.ui import formats
-from reviewcore.ui.deciding import decision_keys, guard_keys, stepping_keys, undo_key
+from reviewcore.ui.deciding import decision_keys, guard_keys, scroll_to_top, stepping_keys, undo_key
 from reviewcore.ui.desk import Desk, desk_for
 from reviewcore.ui.downloads import file_buttons
 from reviewcore.ui.escaping import as_markdown
@@ -100,6 +100,8 @@ def one_at_a_time(desk: Desk) -> bool:
     if item is None:
         keys()
         return False
+    with scripts:
+        scroll_to_top(item)
     with st.container(key="queue-card"):
         queue_card(desk, item, keys)
     return True
@@ -116,20 +118,22 @@ heading.title("Queue", anchor=False, width="content")
 collection = pick_collection()
 name_field()
 desk = desk_for(collection, current_view(collection))
+st.session_state.setdefault("layout", "card")
 with heading:
     list_picker(desk.filters)
     st.space("stretch")
     layout = st.segmented_control(
         "Layout",
         list(LAYOUTS),
-        default="card",
         format_func=LAYOUTS.__getitem__,
         required=True,
         key="layout",
         label_visibility="collapsed",
         persist_state="session",
     )
-guard_keys()
+scripts = st.container(key="queue-scripts")
+with scripts:
+    guard_keys()
 try:
     toolbar(desk)
     filter_chips(desk.filters)

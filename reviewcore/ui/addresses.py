@@ -20,7 +20,7 @@ NAMES = (
 
 
 def to_parameters(filters: Filters) -> Parameters:
-    statuses = list(filters.statuses) or [_ANY]
+    statuses: list[str] = [*filters.statuses] or [_ANY]
     found: dict[str, Sequence[object]] = {
         "status": [] if statuses == ["open"] else statuses,
         "verdict": filters.verdicts,

@@ -38,8 +38,13 @@ _GUARD = f"<script>{Path(__file__).with_name('keys.js').read_text(encoding='utf-
 
 def guard_keys() -> None:
     """Makes a held key, a double press and a double click count once."""
-    with st.container(key="queue-guard"):
-        st.html(_GUARD, unsafe_allow_javascript=True)
+    st.html(_GUARD, unsafe_allow_javascript=True)
+
+
+def scroll_to_top(item: Item) -> None:
+    """Once for each review, so that the next key never acts on one that is scrolled away."""
+    script = f"document.querySelector('[data-testid=stMain]').scrollTo(0, 0) // {item.number}"
+    st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 
 
 def decision_keys(desk: Desk, item: Item) -> None:

@@ -82,7 +82,8 @@ def counts(*imports: Import) -> str:
 
 def _undo(collection: Collection, own: Import, discard_decisions: bool) -> None:
     assert own.id is not None
-    st.session_state.pop("import-undoing", None)
+    for stale in ("import-undoing", "import-finished"):
+        st.session_state.pop(stale, None)
     with noting_refusals():
         try:
             collection.undo_import(own.id, discard_decisions=discard_decisions, by=analyst())

@@ -35,6 +35,10 @@ def policy_form() -> None:
         store.set_policy(**moved, by=analyst())
         tell("Saved. Chances and verdicts follow at once, and decisions stay.")
 
+    @noting_refusals()
+    def reset() -> None:
+        store.reset_policy(by=analyst())
+
     with st.form("policy", border=False):
         for name, (label, tooltip) in _POLICY.items():
             low, high = min(shown[name], 0.1), max(shown[name], 99.9)
@@ -42,9 +46,7 @@ def policy_form() -> None:
         st.caption("For every collection and analyst here. The change is logged.")
         with st.container(horizontal=True):
             st.form_submit_button("Save", type="primary", on_click=save)
-            st.form_submit_button(
-                "Back to the model's own", on_click=lambda: store.reset_policy(by=analyst())
-            )
+            st.form_submit_button("Back to the model's own", on_click=reset)
 
 
 def _removal_rates(check: Suppression) -> str:

@@ -26,7 +26,7 @@ def _table(items: Sequence[Item], **behaviour: Any) -> None:
     rows = [
         {
             "Verdict": VERDICTS[item.analysis.verdict].label if item.analysis else "Not scored yet",
-            "Fake": formats.chance(item.analysis and item.analysis.deception),
+            "Fake": formats.chance(item.analysis.deception if item.analysis else None),
             "Review": formats.excerpt(item.review.text),
             "Rating": item.review.rating,
             "Product": item.review.product,
@@ -114,9 +114,7 @@ def confirm_bulk(desk: Desk, frozen: Frozen) -> None:
         if desk.frozen is not frozen:
             return
         with noting_refusals():
-            outcome = desk.collection.decide_many(
-                refs, action, reason=reason, note=note, by=by
-            )
+            outcome = desk.collection.decide_many(refs, action, reason=reason, note=note, by=by)
             desk.frozen = None
             desk.go_to(0)
             passed = len(outcome.passed_over)

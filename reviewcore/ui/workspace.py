@@ -116,7 +116,7 @@ def _progress(job: Job) -> None:
     st.progress(min(job.fraction, 1.0), " · ".join(parts))
 
 
-@st.fragment(run_every=1)
+@st.fragment(run_every=1)  # type: ignore[has-type]
 def _watch_scoring(collection: Collection, key: str) -> None:
     """Reruns the page at a step's first results and at its end, when there is more to show."""
     job = collection.job()
