@@ -15,6 +15,14 @@ PAGES = {
         ("pages/history.py", "History", "history"),
         ("pages/upkeep.py", "Collections", "inventory_2"),
     ],
+    "Protect": [
+        ("pages/complaints.py", "Complaints", "health_and_safety"),
+    ],
+    "Investigate": [
+        ("pages/explore.py", "Explore", "travel_explore"),
+        ("pages/campaigns.py", "Campaigns", "hub"),
+        ("pages/products.py", "Products", "storefront"),
+    ],
     "Improve": [
         ("pages/learn.py", "Learn from decisions", "school"),
         ("pages/models.py", "Models", "monitoring"),

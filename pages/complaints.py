@@ -17,7 +17,6 @@ from reviewcore.ui.complaints.figures import Figures, rate
 from reviewcore.ui.complaints.method import method, restrictions
 from reviewcore.ui.complaints.quotes import (
     FOCUS,
-    listen_for_clicks,
     open_quotes,
     quote_card,
     quotes_dialog,
@@ -188,8 +187,8 @@ def serious_reports() -> None:
         for column, quote in zip(st.columns(2), page.items[start:], strict=False):
             with column:
                 quote_card(collection, quote, key="serious", brief=True)
-    label = f"Go through all {page.total:,}" if page.total > 1 else "Confirm or dismiss it"
-    st.button(label, key="all-serious", on_click=open_quotes, args=(subject,))
+    if page.pages > 1:
+        st.button(f"Read all {page.total:,} reviews", on_click=open_quotes, args=(subject,))
 
 
 def ranking(cells: list[tuple[int, int]]) -> None:
@@ -224,7 +223,7 @@ def trends(cells: list[tuple[int, int]], rises: list[Rise]) -> None:
     if not overview.periods:
         section("Trends", "Trends need dates, and these reviews have none.")
         return
-    lead = "Rates are compared, so selling more is no rise."
+    lead = "Rates are compared, so selling more is no rise. Among many, a few rises are chance."
     if outside := overview.outside_trends:
         lead += f" Not shown: {formats.count(outside, 'review')} undated or outside these dates."
     section("Trends", lead)
@@ -301,7 +300,6 @@ def adjustments() -> None:
 
 st.title("Complaints", anchor=False)
 collection = pick_collection()
-listen_for_clicks()
 load = settings()
 name_field()
 overview = load()

@@ -86,7 +86,7 @@ def erase_reviewer(
             these = listed(numbers)
             _remember(sql, reviewer, only.id if only else _EVERYWHERE, these)
             _clear_notes(sql, reviewer, these, only)
-            forget_quotes(sql, these, _naming(reviewer), only and only.id, by)
+            forget_quotes(sql, these, _naming(reviewer), only.id if only else None, by)
             query = f"SELECT DISTINCT collection FROM reviews WHERE id {AMONG}"
             for collection in column(sql, query, these):
                 jobs.request(sql, collection)

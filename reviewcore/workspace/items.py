@@ -73,7 +73,9 @@ def load_items(sql: Sql, collection: int, numbers: Sequence[int]) -> list[Item]:
     for row in rows:
         review, scores = scored.get(row["id"]) or (to_review(row), None)
         reports = reported.get(row["id"], ())
-        analysis = scores and Analysis(review, as_ruled(scores, reports), to_ratings(row), policy)
+        analysis = None
+        if scores:
+            analysis = Analysis(review, as_ruled(scores, reports), to_ratings(row), policy)
         items.append(
             Item(
                 number=row["id"],

@@ -1,7 +1,9 @@
 import csv
 import datetime
+import io
 
 from playwright.sync_api import expect
+from python_calamine import CalamineWorkbook
 
 from reviewcore import Workspace
 from tests.browser.launching import settle
@@ -59,6 +61,13 @@ def _journey(page):
     with table.value.path().open(encoding="utf-8-sig", newline="") as saved:
         [row] = csv.DictReader(saved)
     assert (row["product"], row["reports"], row["status"]) == (MANGO, "9", "signal")
+
+    page.get_by_role("button", name="Other formats").click()
+    with page.expect_download() as book:
+        page.get_by_role("button", name="Excel").click()
+    sheet = CalamineWorkbook.from_filelike(io.BytesIO(book.value.path().read_bytes()))
+    assert sheet.get_sheet_by_index(0).to_python()[1][:3] == [MANGO, "throat", "signal"]
+    page.keyboard.press("Escape")
 
     first.locator(".rc-name").click()
     expect(page.locator(".rc-heat tbody tr")).to_have_count(1)

@@ -63,12 +63,20 @@ def test_hooked_and_harsh_texts_are_listed_apart_from_complaints(vapes):
     assert {row["category"] for row in Overview(vapes).rows()} == {"throat", "breathing", "leak"}
 
 
-def test_flagged_and_removed_reviews_count_unless_they_are_left_out(vapes, find):
+def test_flagged_and_removed_reviews_count_unless_they_are_left_out(store, find):
+    vapes = store(
+        [
+            stating("throat", id="a", text="It stings."),
+            stating("leak", id="b", text="Sticky pockets.", evidence=9),
+            stating("fire", id="c", text="Far too hot to hold."),
+            stating(id="d", text="Lovely."),
+        ]
+    )
     assert Overview(vapes).count(Subject()) == 3
     vapes.decide(find(vapes, "a").ref, "remove", reason="fake")
     assert Overview(vapes).count(Subject()) == 3
     without = Overview(vapes, doubted=False)
-    assert (without.count(Subject()), without.counts.reviews.sum()) == (1, 5)
+    assert (without.count(Subject()), without.counts.reviews.sum()) == (1, 2)
 
 
 @settings(max_examples=15, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))

@@ -4,9 +4,7 @@ import pytest
 
 from reviewcore.ui import engine
 from tests.stated import stating
-from tests.workspace.test_pages import labelled, shown, visit
-
-__all__ = ["visit"]
+from tests.workspace.test_pages import labelled, shown
 
 DAY = datetime.date(2024, 3, 5)
 
@@ -42,6 +40,15 @@ def test_one_product_can_be_looked_at_alone(visit, vapes):
     assert "Mango" not in text and "None was found" in text and "1 of 40" in text
     text = shown(labelled(page.selectbox, "Look at").set_value("Mint!").run())
     assert "No complaint was found" in text
+
+
+def test_a_rise_too_small_for_one_product_shows_for_all_and_names_its_source(visit, store):
+    quiet = [stating(product="Mint", date=DAY + datetime.timedelta(7 * (n % 6))) for n in range(90)]
+    new = [stating("fire", product="New", date=DAY + datetime.timedelta(42))] * 4
+    store([*quiet, *new])
+    text = shown(visit("complaints"))
+    assert "4 of 4 reviewers (100%) in the week of 15 Apr 2024, up from 0%." in text
+    assert "4 of them wrote about New." in text
 
 
 def test_bare_texts_are_counted_and_the_page_says_what_each_view_needs(visit, store):

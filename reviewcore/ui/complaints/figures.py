@@ -73,8 +73,9 @@ class Figures:
             what = f"{what}, serious" if subject.category else "Serious reports"
         where = self.name(subject.name)
         parts = [what, f"Every {overview.grouping} but {where}" if subject.others else where]
-        if overview.periods and subject.period in range(len(overview.periods.starts)):
-            parts.append(overview.periods.label(subject.period))
+        periods = overview.periods
+        if periods and subject.period is not None and subject.period < len(periods.starts):
+            parts.append(periods.label(subject.period))
         return " · ".join(parts)
 
     def count(self, number: int, subject: Subject, words: str | None = None) -> Markup:

@@ -20,6 +20,8 @@ from reviewcore.workspace.complaints.overview import Overview, Quote, Subject
 FOCUS = "complaints-focus"
 #: What is open in the dialog: a count's subject or a review's number, then each step from there.
 _TRAIL = "complaints-trail"
+#: Closing the dialog reruns only its fragment, but a ruling in it has changed the page's counts.
+_STALE = "complaints-stale"
 _PAGE, _LIKE = 8, 8
 _SCRIPT = Path(__file__).with_name("clicks.js").read_text(encoding="utf-8")
 
@@ -32,19 +34,9 @@ def _close() -> None:
     st.session_state.pop(_TRAIL, None)
 
 
-def _follow_click() -> None:
-    asked = st.session_state["complaints-clicks"].get("asked") or {}
+def _leave() -> None:
     _close()
-    if "open" in asked:
-        open_quotes(Subject(*asked["open"]))
-    elif "focus" in asked:
-        st.session_state[FOCUS] = asked["focus"]
-
-
-def listen_for_clicks() -> None:
-    """Makes the counts and names of `Figures` work."""
-    listener = st.components.v2.component("complaint_clicks", js=_SCRIPT)
-    listener(key="complaints-clicks", on_asked_change=_follow_click, height=0)
+    st.session_state[_STALE] = True
 
 
 def quote_card(collection: Collection, quote: Quote, *, key: str, brief: bool = False) -> None:
@@ -53,10 +45,9 @@ def quote_card(collection: Collection, quote: Quote, *, key: str, brief: bool = 
     facts = [review.product or review.brand, review.reviewer and f"by {review.reviewer}"]
     with st.container(border=True, gap="xxsmall", height="stretch" if brief else "content"):
         show("{quote}", quote=quotation(quote, SHORT if brief else LONG, facts))
-        with st.container(horizontal=True, gap="small"):
-            if not brief:
-                for report in quote.reports:
-                    ruling_buttons(collection, item, report, key, named=len(quote.reports) > 1)
+        with st.container(horizontal=True, key=f"quote-actions-{key}"):
+            for report in quote.reports:
+                ruling_buttons(collection, item, report, key, named=len(quote.reports) > 1)
             st.button(
                 "More like this",
                 key=f"{key}-like",
@@ -105,7 +96,7 @@ def _like(collection: Collection, overview: Overview, number: int) -> None:
         quote_card(collection, overview.quote(item), key="like")
 
 
-@st.dialog("Quotes", width="medium", on_dismiss=_close)
+@st.dialog("Quotes", width="medium", on_dismiss=_leave)
 def _dialog(collection: Collection, load: Callable[[], Overview]) -> None:
     trail = st.session_state.get(_TRAIL)
     if not trail:
@@ -122,7 +113,20 @@ def _dialog(collection: Collection, load: Callable[[], Overview]) -> None:
         st.warning(as_markdown(str(error)))
 
 
+@st.fragment
 def quotes_dialog(collection: Collection, load: Callable[[], Overview]) -> None:
-    """Shows what is open, if anything. `load` counts afresh, so that a ruling shows at once."""
+    """Makes the counts and names of `Figures` work, without drawing the page again for a count.
+
+    `load` counts afresh, so that a ruling shows at once. Call this before the `FOCUS` widget.
+    """
+    if st.session_state.pop(_STALE, False):
+        st.rerun()
+    listener = st.components.v2.component("complaint_clicks", js=_SCRIPT)
+    asked = listener(key="complaints-clicks", on_asked_change=_close, height=0).asked or {}
+    if "focus" in asked:
+        st.session_state[FOCUS] = asked["focus"]
+        st.rerun()
+    if "open" in asked:
+        open_quotes(Subject(*asked["open"]))
     if st.session_state.get(_TRAIL):
         _dialog(collection, load)

@@ -8,6 +8,7 @@ from reviewcore.ui import entries, formats
 from reviewcore.ui.deciding import USUAL
 from reviewcore.ui.desk import take_back
 from reviewcore.ui.escaping import show
+from reviewcore.ui.investigation.lists import option_names
 from reviewcore.ui.notices import noting_refusals, tell
 from reviewcore.ui.workspace import analyst, workspace
 from reviewcore.workspace import REASONS, Action, Collection, Filters
@@ -24,23 +25,23 @@ def decide_together(
     key: str,
     then: Callable[[list[int]], None] | None = None,
 ) -> None:
-    """Acts on the undecided ones as they are shown. `then` is given those that were decided."""
+    """Acts on the undecided of `numbers`, which come earliest first, and gives them to `then`."""
     refs = collection.freeze(Filters(statuses=["open", "skipped", "escalated"], numbers=numbers))
     if not refs:
         return
-    names = {}
-    if len(refs) <= _NAMED:
-        items = collection.items(Filters(numbers=[ref.number for ref in refs]))
-        names = {
-            i.number: " by ".join(filter(None, [entries.name_of(i), i.review.reviewer]))
-            for i in items
-        }
+    items = list(collection.items(Filters(numbers=numbers))) if len(numbers) <= _NAMED else []
+    undecided = dict(refs)
+    names = {number: name for number, name in option_names(items).items() if number in undecided}
+    # One account's double post is no fake, and its first review should stay.
+    posters = {(item.review.reviewer, item.review.product) for item in items}
+    repeated = len(posters) == 1 and all(*posters)
+    reasons = [name for name, reason in REASONS.items() if set(reason.actions) & set(_OFFERED)]
     buttons = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
     with st.container(horizontal=True, gap="xsmall"):
         chosen = st.selectbox(
             "Reason",
-            [name for name, reason in REASONS.items() if set(reason.actions) & set(_OFFERED)],
-            index=None,
+            reasons,
+            index=reasons.index("duplicate") if repeated else None,
             format_func=lambda name: REASONS[name].wording,
             placeholder="Another reason",
             key=f"{key}-reason",
@@ -50,6 +51,7 @@ def decide_together(
         spared = st.multiselect(
             "Leave out",
             list(names),
+            default=[number for number in numbers[:1] if repeated and number in names],
             format_func=lambda number: names.get(number, str(number)),
             placeholder="Leave some out",
             disabled=not names,

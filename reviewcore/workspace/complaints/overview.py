@@ -328,10 +328,10 @@ class Overview:
     def _matching(self, subject: Subject) -> pd.DataFrame:
         reports = self._reports
         wanted = self._among(subject, reports["row"].to_numpy())
-        if subject.category in self.categories:
-            wanted &= reports["column"].to_numpy() == list(self.categories).index(subject.category)
-        elif subject.category is not None:
-            raise InputError(f"There is no category named “{subject.category}” in this collection.")
+        if (category := subject.category) is not None:
+            if category not in self.categories:
+                raise InputError(f"There is no category named “{category}” in this collection.")
+            wanted &= reports["column"].to_numpy() == list(self.categories).index(category)
         elif not subject.dismissed:
             wanted &= reports["complaint"].to_numpy()
         if subject.serious:
