@@ -32,9 +32,9 @@ def queue_card(desk: Desk, item: Item, keys: Callable[[], None]) -> None:
     with words:
         edits(collection, item)
         stored_complaints(collection, item, key="queue-complaint")
+        reasons(item)
         queue_blocks.weighed_evidence(item)
         queue_blocks.leads(desk, item)
-        reasons(item)
     with numbers:
         ratings(item)
     queue_blocks.copies(desk, item)
@@ -144,7 +144,9 @@ def look_alikes(desk: Desk, item: Item) -> None:
     found = desk.collection.look_alikes(item.number, RELATED)
     for other, similarity in found:
         _related(desk, other, f"similarity {similarity:.2f}", "queue-alike")
-    if not found:
+    if not item.analysis:
+        st.caption("These are found once the review is scored.")
+    elif not found:
         st.caption("This text could not be compared with other reviews.")
 
 
