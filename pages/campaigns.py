@@ -76,7 +76,7 @@ def effects(collection: Collection, campaign: StoredCampaign) -> None:
                 listed=listed,
                 these=formats.count(reviews, "rating"),
             )
-            link(collection, "product", product, "Product")
+            link(collection, "product", product, "See the product")
     if (more := len(campaign.effects) - SHOWN_EFFECTS) > 0:
         st.caption(f"And smaller effects on {formats.count(more, 'more product')}.")
 

@@ -1,6 +1,7 @@
 """Explore: search a collection by meaning or by words, and see it as a map."""
 
 import datetime
+import threading
 from dataclasses import replace
 from typing import get_args
 
@@ -92,6 +93,12 @@ def product_names(_collection: Collection, revision: str) -> list[str]:
     return list(_collection.products())[:LISTED_PRODUCTS]
 
 
+@st.cache_resource(max_entries=1, show_spinner=False)
+def prepare_search(_collection: Collection, number: int) -> None:
+    """Reads the collection's vectors while the user is still typing."""
+    threading.Thread(target=_collection.look_alikes, args=(number, 1), daemon=True).start()
+
+
 def source_picker(source: Item) -> str:
     """The review that the search starts from, and which part of it is the query."""
     text = source.review.text
@@ -170,6 +177,7 @@ def collection_map(collection: Collection, filters: Filters, found: list[int]) -
     if not places:
         st.info("The map is drawn once the reviews are scored.", icon=":material/hourglass:")
         return
+    prepare_search(collection, places[0].number)
     colourings: tuple[Colouring, ...] = get_args(Colouring)
     colouring = st.segmented_control(
         "Colour by",

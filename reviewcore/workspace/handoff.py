@@ -16,6 +16,9 @@ from reviewcore.workspace.items import Item, load_items
 if TYPE_CHECKING:
     from reviewcore.writing import Format
 
+#: The grounds that copies and behaviour bear on. They say nothing of abuse, for one.
+_SHOWN_BY_FINDINGS = ("fake", "conflict_of_interest", "duplicate", "advertising", "other")
+
 
 class Pending(NamedTuple):
     removals: int
@@ -65,6 +68,11 @@ def _line(sql: Sql, item: Item) -> dict[str, Any]:
     decision, review = change.entry, item.review
     suspected = removal and change.verdict in ("flag", "unsure")
     analysis = item.analysis if suspected else None
+    signs = list(analysis.scores.signs_of_fake) if analysis else []
+    finding = item.finding if removal and decision.reason in _SHOWN_BY_FINDINGS else None
+    if finding and (suspected or finding.is_a_sign):
+        suspected = True
+        signs += finding.reasons
     ground = REASONS[decision.reason].wording if decision.reason else "Removal withdrawn"
     strongest = analysis and max(analysis.sentences, key=lambda s: s.effect or 0, default=None)
     return {
@@ -73,7 +81,7 @@ def _line(sql: Sql, item: Item) -> dict[str, Any]:
         "action": "remove" if removal else "reinstate",
         "ground": ground,
         "on_appeal": decision.action == "overturn",
-        "evidence": analysis and "\n".join(analysis.scores.signs_of_fake),
+        "evidence": "\n".join(signs) or None,
         "quote": strongest and review.text[strongest.start : strongest.end],
         "deception": change.deception and round(change.deception, 6),
         "automated_detection": suspected,

@@ -1,11 +1,18 @@
 import datetime
+import warnings
+from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
+from streamlit.testing.v1 import AppTest
 
-from reviewcore import Review, Workspace
+from reviewcore import Review, Workspace, read_reviews
 from reviewcore.review import Policy
+from reviewcore.sample import SAMPLE_PATH
 from tests.stated import Stated
+
+PAGES = Path(__file__).parents[2] / "pages"
 
 
 class Scripted:
@@ -98,3 +105,41 @@ def store(workspace, stated):
         return collection
 
     return stored
+
+
+@pytest.fixture
+def visit(workspace, monkeypatch):
+    """Opens a page. The lock keeps a worker, and so a second copy of the models, from starting."""
+    monkeypatch.setenv("REVIEWCORE_WORKSPACE", str(workspace.folder))
+    lock = workspace.lock("scoring")
+
+    def open_page(name, **parameters):
+        lock.acquire()
+        page = AppTest.from_file(PAGES / f"{name}.py", default_timeout=60)
+        page.query_params.update(parameters)
+        return page.run()
+
+    yield open_page
+    lock.release(force=True)
+
+
+@pytest.fixture(scope="session")
+def sample_reviews():
+    with warnings.catch_warnings(action="ignore"):  # of its rows with no text
+        return list(read_reviews(SAMPLE_PATH))
+
+
+@pytest.fixture(scope="session")
+def scored_sample(tmp_path_factory, analyzer, sample_reviews):
+    with Workspace(tmp_path_factory.mktemp("sample")) as store:
+        store.import_reviews(sample_reviews, "Sample")
+        store.collection("Sample").score(analyzer)
+        yield store
+
+
+@pytest.fixture
+def sample(workspace, scored_sample):
+    """The scored sample in this test's own workspace. Each review's number is its id."""
+    with scored_sample.read() as source, closing(workspace.connect()) as target:
+        source.backup(target)
+    return workspace.collection("Sample")

@@ -55,7 +55,7 @@ def test_a_review_edited_while_it_is_scored_gets_the_new_texts_score(
     scripted.score_texts = racing
     shop = workspace.collection("Shop")
     shop.score(scripted)
-    assert find(shop, 0).priority == 9
+    assert find(shop, 0).analysis.scores.evidence == 9
 
 
 def test_a_newer_model_scores_everything_again_and_decisions_stay(shop, scripted, find):

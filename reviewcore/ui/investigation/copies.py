@@ -10,13 +10,13 @@ from reviewcore.review import Review
 from reviewcore.ui import entries, formats
 from reviewcore.ui.escaping import fill, join, show
 from reviewcore.ui.highlights import marked
-from reviewcore.ui.investigation.lists import badges, facts_of, total_of
+from reviewcore.ui.investigation.lists import badges, facts_of, option_names, total_of
 from reviewcore.workspace import Collection, Item
 
 KINDS: Mapping[Kind, str] = {
-    "exact": "Exact copy",
-    "edit": "Light edit",
-    "paraphrase": "Paraphrase",
+    "exact": "exact copy",
+    "edit": "light edit",
+    "paraphrase": "paraphrase",
 }
 OFFERED = 50
 _SHOWN_CHARACTERS = 6000
@@ -56,15 +56,11 @@ def copy_comparison(collection: Collection, item: Item, *, key: str) -> bool:
     if not copies:
         return False
 
+    names = option_names([copy.item for copy in found.items])
+
     def label(number: int) -> str:
-        other, kind, original = copies[number]
-        parts = [
-            f"{KINDS[kind]}: {entries.name_of(other)}",
-            other.review.reviewer,
-            other.review.date and formats.day(other.review.date),
-            original and "may be the original",
-        ]
-        return " · ".join(part for part in parts if part)
+        _, kind, original = copies[number]
+        return f"{names[number]} · {KINDS[kind]}" + ", and may be the original" * original
 
     among = total_of(found, "similar text")
     chosen = st.selectbox(

@@ -8,7 +8,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from reviewcore.review import Review
-from reviewcore.ui import formats, theme
+from reviewcore.ui import entries, formats, theme
 from reviewcore.ui.escaping import as_markdown, fill, join, show
 from reviewcore.ui.verdicts import verdict_badge
 from reviewcore.ui.workspace import open_in_queue
@@ -28,6 +28,16 @@ def facts_of(review: Review) -> Markup:
         review.date and formats.day(review.date),
     ]
     return join([fact for fact in facts if fact], " · ")
+
+
+def option_names(items: Sequence[Item]) -> dict[int, str]:
+    """Numbered, since Streamlit tells a widget's options apart by their labels alone."""
+    names = {}
+    for place, item in enumerate(items, 1):
+        review = item.review
+        parts = entries.name_of(item), review.reviewer, review.date and formats.day(review.date)
+        names[item.number] = f"{place}. " + " · ".join(part for part in parts if part)
+    return names
 
 
 def badge(tone: str, words: str) -> Markup:
@@ -67,8 +77,15 @@ def page_asked(key: str) -> int:
 
 def pager(page: Page[Any], key: str, shown: int = 5) -> None:
     if page.pages > 1:
-        st.session_state[key] = page.number
-        st.pagination(page.pages, key=key, max_visible_pages=shown)
+        # The widget follows `key`, so that a callback elsewhere can turn back to the first page.
+        own = f"{key}-at-{page.number}"
+        st.pagination(
+            page.pages,
+            default=page.number,
+            max_visible_pages=shown,
+            key=own,
+            on_change=lambda: st.session_state.update({key: st.session_state[own]}),
+        )
 
 
 def queue_button(collection: Collection, filters: Filters, total: int, key: str) -> None:
@@ -112,9 +129,9 @@ def show_behind(collection: Collection) -> None:
 
 
 def clickable_chart(
-    figure: go.Figure, clicked: Callable[[Any], None], *, height: int, key: str, alt: str
+    figure: go.Figure, clicked: Callable[..., None], *, height: int, key: str, alt: str
 ) -> None:
-    """Calls `clicked` with the first cell of the `customdata` of the point that is clicked."""
+    """Calls `clicked` with the cells of the `customdata` of the point that is clicked."""
     state = st.session_state
     # A new key after each click drops the selection, so that the same point can be clicked again.
     own = f"{key}-{state.get(f'{key}-clicks', 0)}"
@@ -123,7 +140,7 @@ def clickable_chart(
         state[f"{key}-clicks"] = state.get(f"{key}-clicks", 0) + 1
         for point in state[own].selection.points[:1]:
             if "customdata" in point:
-                clicked(point["customdata"][0])
+                clicked(*point["customdata"])
 
     figure.update_layout(xaxis_fixedrange=True, yaxis_fixedrange=True)
     theme.show_chart(figure, height=height, key=own, alt=alt, on_click=follow)

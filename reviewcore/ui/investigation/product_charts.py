@@ -49,7 +49,7 @@ def month_trace(months: Sequence[Month], part: str, name: str, colour: str) -> g
         name=_label(name),
         x=[start for start, _ in rated],
         y=[rating.mean for _, rating in rated],
-        customdata=[[[start.isoformat(), name]] for start, _ in rated],
+        customdata=[[start.isoformat(), name] for start, _ in rated],
         hovertext=[f"{start:%b %Y}: {described(rating)}" for start, rating in rated],
         hoverinfo="text",
         mode="lines+markers",
@@ -85,7 +85,7 @@ def profile_figure(profiles: Mapping[str, Profile]) -> tuple[go.Figure, int]:
                     name=f"{_label(product)}, {source.lower()}" if several else source,
                     x=[mean for _, mean, _ in points],
                     y=[aspects.index(aspect) + shift for aspect, _, _ in points],
-                    customdata=[[[product, aspect, source]] for aspect, _, _ in points],
+                    customdata=[[product, aspect, source] for aspect, _, _ in points],
                     text=[f"{mean:.1f}" for _, mean, _ in points],
                     textposition="top center" if source == "Given" else "bottom center",
                     hovertext=[

@@ -108,8 +108,8 @@ def _tests(collection: Collection, standing: Standing) -> None:
 
 
 def _stars_over_time(traces: list[go.Scatter], product: str | None) -> None:
-    def open_month(point: list[str]) -> None:
-        first, name = datetime.date.fromisoformat(point[0]), product or point[1]
+    def open_month(start: str, line: str) -> None:
+        first, name = datetime.date.fromisoformat(start), product or line
         last = first.replace(day=calendar.monthrange(first.year, first.month)[1])
         open_behind(f"{name}: {first:%B %Y}", Filters(products=[name], since=first, until=last))
 
@@ -122,8 +122,7 @@ def _stars_over_time(traces: list[go.Scatter], product: str | None) -> None:
 
 
 def _aspects(profiles: dict[str, Profile]) -> None:
-    def open_aspect(point: list[str]) -> None:
-        product, aspect, source = point
+    def open_aspect(product: str, aspect: str, source: str) -> None:
         mean = next(one for one in profiles[product].aspects if one.aspect == aspect)
         numbers = mean.given_by if source == "Given" else mean.imputed_for
         open_behind(f"{product}: {aspect}, {source.lower()}", numbers)

@@ -29,7 +29,7 @@ def _part(name: str, weight: float | None, lines: Sequence[str]) -> Markup:
         tone="fake-side" if weight and weight > 0 else "genuine-side",
         share=min(abs(weight or 0) / _FULL, 1),
         weight="–" if weight is None else f"{weight:+.1f}" if abs(weight) >= 0.05 else "0",
-        lines=" ".join(lines),
+        lines=join([fill("<div>{line}</div>", line=line) for line in lines]),
     )
 
 
