@@ -30,6 +30,8 @@ _RARITY = {"everyday words": (3, 300), "common words": (300, 2_000), "rare words
 # These count a review's distinct terms, not its tokens.
 _VARIETY = ("different words", "different word pairs", "unusual word pairs")
 CATEGORIES = (*WORD_CLASSES, *_PARTS_OF_SPEECH, *_RARITY, *_VARIETY)
+#: Any short review has more different words than most, so that is no reason to give a reader.
+IS_TELLING = np.array([name not in _VARIETY[:2] for name in CATEGORIES])
 
 # A short review's rates are pulled towards the usual ones, as if it had this many more words.
 _RATE_SMOOTHING = 25

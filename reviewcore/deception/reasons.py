@@ -7,7 +7,7 @@ import numpy as np
 
 from reviewcore.deception.detector import HIRED, Detection
 from reviewcore.deception.discrete import DiscreteScores
-from reviewcore.deception.features import CATEGORIES
+from reviewcore.deception.features import CATEGORIES, IS_TELLING
 from reviewcore.text.vocabulary import NUMBER, Vocabulary
 
 _RESEMBLES = (
@@ -26,7 +26,7 @@ def explain(
     """Each review's signs of a fake and of a customer. `kinds` is the output that scores higher."""
     terms = scores.terms
     pushes = scores.term_pushes[np.arange(len(terms.review)), kinds[terms.review]]
-    categories = scores.excess * category_weights.T[kinds]
+    categories = scores.excess * category_weights.T[kinds] * IS_TELLING
     fake, genuine = (
         map(
             partial(_sentences, side),
