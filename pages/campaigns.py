@@ -59,6 +59,10 @@ def choice(title: str, note: str, *, chosen: bool, key: str) -> bool:
 def nothing_found(collection: Collection, what: str) -> None:
     if collection.job().state == "done":
         st.info(f"No {what} were found in this collection.", icon=":material/check:")
+        st.caption(
+            "That does not clear its reviews. Very short texts are never called copies, and "
+            "finding a campaign by its timing or its accounts needs dates, products and reviewers."
+        )
     else:
         st.info(f"The search for {what} is not finished yet.", icon=":material/hourglass:")
 

@@ -205,7 +205,7 @@ def collection_map(collection: Collection, filters: Filters, found: list[int]) -
     st.caption(
         "Similar reviews lie together. Drag a box to list the reviews in it. "
         f"{len(places):,} of {formats.count(collection.count(), 'review')} are on the map. A large "
-        "collection is sampled, campaigns first, and unreadable texts are left out."
+        "collection is sampled, suspect reviews first, and unreadable texts are left out."
     )
 
 

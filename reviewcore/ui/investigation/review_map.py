@@ -26,6 +26,8 @@ class Look(NamedTuple):
     name: str
     colour: str
     symbol: str = "circle"
+    #: Pixels added to the size of its marks.
+    stress: int = 0
 
 
 def _looks(places: Sequence[Place], by: Colouring, policy: Policy) -> tuple[list[Look], list[int]]:
@@ -38,7 +40,7 @@ def _looks(places: Sequence[Place], by: Colouring, policy: Policy) -> tuple[list
             "not_assessed": Look(VERDICTS["not_assessed"].name, theme.GREY, "circle-open"),
             "clear": Look(VERDICTS["clear"].name, theme.BLUE),
             "unsure": Look(VERDICTS["unsure"].name, theme.AMBER, "diamond"),
-            "flag": Look(VERDICTS["flag"].name, theme.ORANGE, "triangle-up"),
+            "flag": Look(VERDICTS["flag"].name, theme.ORANGE, "triangle-up", 5),
         }
     elif by == "Stars":
         keys = [place.stars and int(place.stars + 0.5) for place in places]
@@ -84,7 +86,7 @@ def map_figure(
     faint = {"color": theme.GRID, "size": 4}
     traces = [_points([place for place in places if not place.passes], marker=faint, **quiet)]
     for rank, own in sorted(groups.items()):
-        name, colour, symbol = looks[rank]
+        name, colour, symbol, stress = looks[rank]
         traces.append(
             _points(
                 own,
@@ -92,7 +94,7 @@ def map_figure(
                 customdata=[[place.number] for place in own],
                 hovertext=np.array(list(map(_hover, own))),
                 hoverinfo="text",
-                marker={"color": colour, "symbol": symbol, "size": size, "opacity": 0.8},
+                marker={"color": colour, "symbol": symbol, "size": size + stress, "opacity": 0.8},
             )
         )
     ring = {"symbol": "circle-open", "size": size + 10, "color": _GREEN, "line": {"width": 2}}

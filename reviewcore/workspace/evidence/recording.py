@@ -68,7 +68,7 @@ def record(scope: Scope, model: str) -> Iterator[tuple[int, int]]:
     with db.read() as sql:
         policy = policy_in_force(sql)
     checks = _product_lines(numbers, findings, policy)
-    rows, points = lay_out(findings.facts.vectors, np.flatnonzero(findings.campaign >= 0))
+    rows, points = lay_out(findings.facts.vectors, np.flatnonzero(findings.suspect(policy)))
     with db.write() as sql:
         _replace(sql, "product_checks", scope.id, checks)
         _replace(sql, "places", scope.id, _lines(numbers[rows], *points.T))
