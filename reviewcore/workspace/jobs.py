@@ -177,8 +177,9 @@ def run(
                 if spent - reported >= _REPORT_SECONDS or done == total or not reported:
                     reported = spent if done else 0
                     left = spent / done * (total - done) if done else None
-                    if not save(Job("running", step.name, done, total, left)):
-                        return
+                    save(Job("running", step.name, done, total, left))
+                if not job(scope).active:
+                    return
         save(Job("done"))
     except Exception as error:
         # Only an InputError's message is known to hold no review text, which erasure would miss.
