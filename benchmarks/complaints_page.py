@@ -24,7 +24,7 @@ from reviewcore.workspace.complaints.overview import Overview, Subject
 from reviewcore.workspace.complaints.own import Definition
 from reviewcore.workspace.database import batches, column
 from reviewcore.workspace.scores import store_scores
-from tests.browser.launching import chromium, serving
+from tests.browser.launching import chromium, serving, settle
 
 SCORED, STORED, PRODUCTS, REPEATS = 3_000, 100_000, 1_000, 5
 
@@ -90,10 +90,13 @@ def in_a_browser(folder: Path) -> None:
             start = time.perf_counter()
             page.get_by_role("link", name="Complaints").dispatch_event("click")
             opens.append(seconds_until(page, "body", "How the figures are made", start))
+            page.locator("body.rc-listening").wait_for(state="attached")
             start = time.perf_counter()
             page.locator(".rc-ranking .rc-count").first.dispatch_event("click")
             quotes.append(seconds_until(page, "[role=dialog]", "Whole review", start))
             page.keyboard.press("Escape")
+            page.get_by_role("dialog").wait_for(state="hidden")
+            settle(page)
             page.get_by_role("link", name="Analyse").click()
     for name, seconds in {
         "First opening of the page": opens[0],

@@ -41,6 +41,7 @@ def _journey(page):
     expect(page.get_by_test_id("stMain").locator("img")).to_have_count(0)
     settle(page)
 
+    expect(page.locator("body.rc-listening")).to_be_attached()
     page.locator(".rc-heat tbody .rc-signal").click()
     expect(dialog).to_contain_text("10 reviewers counted")
     dialog.get_by_role("button", name="page 2").click()
@@ -66,7 +67,8 @@ def _journey(page):
     with page.expect_download() as book:
         page.get_by_role("button", name="Excel").click()
     sheet = CalamineWorkbook.from_filelike(io.BytesIO(book.value.path().read_bytes()))
-    assert sheet.get_sheet_by_index(0).to_python()[1][:3] == [MANGO, "throat", "signal"]
+    cells = sheet.get_sheet_by_index(0, load_merged_cells=False).to_python()
+    assert cells[1][:3] == [MANGO, "throat", "signal"]
     page.keyboard.press("Escape")
 
     first.locator(".rc-name").click()

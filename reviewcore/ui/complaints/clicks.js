@@ -5,5 +5,9 @@ export default function ({ setTriggerValue }) {
     if (button) setTriggerValue("asked", JSON.parse(button.dataset.complaints));
   };
   document.addEventListener("click", pass);
-  return () => document.removeEventListener("click", pass);
+  document.body.classList.add("rc-listening");
+  return () => {
+    document.removeEventListener("click", pass);
+    document.body.classList.remove("rc-listening");
+  };
 }
