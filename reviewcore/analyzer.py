@@ -1,7 +1,6 @@
 """Reviews in, analyses out: the one pass."""
 
 import hashlib
-import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import compress, islice
@@ -20,12 +19,12 @@ from reviewcore.encoding.meaning import TONE_SIZE, with_tone
 from reviewcore.encoding.model import Encoder
 from reviewcore.rating.collection import Collection
 from reviewcore.rating.model import RatingModel
+from reviewcore.reading.objects import as_reviews, numbered
 from reviewcore.review import (
     MAX_REVIEW_CHARACTERS,
     MIN_ASSESSED_WORDS,
     Analysis,
     Complaint,
-    InputError,
     Obstacle,
     Review,
     Sentence,
@@ -90,7 +89,7 @@ class Analyzer:
 
         A review without an id gets its position, counted from 1.
         """
-        listed = list(_as_reviews(reviews))
+        listed = list(numbered(as_reviews(reviews)))
         report = progress and (lambda done, _: progress(done, len(listed)))
         return list(self._analyses(listed, [], base_rate, preset, report))
 
@@ -104,7 +103,8 @@ class Analyzer:
     ) -> Iterator[Analysis]:
         """As `analyze`, but texts wait in a temporary file while the collection is read."""
         with Spool() as spool:
-            yield from self._analyses(_as_reviews(reviews), spool, base_rate, preset, progress)
+            given = numbered(as_reviews(reviews))
+            yield from self._analyses(given, spool, base_rate, preset, progress)
 
     def collection(self, preset: str | None = None) -> Collection:
         """An empty collection stage, to be filled with reviews and their text scores."""
@@ -266,27 +266,6 @@ def _batches(reviews: Sequence[Review]) -> Iterator[list[Review]]:
             batch, size = [], 0
     if batch:
         yield batch
-
-
-def _as_reviews(reviews: Any) -> Iterator[Review]:
-    if isinstance(reviews, str | Review):
-        reviews = [reviews]
-    elif "pandas" in sys.modules and isinstance(reviews, sys.modules["pandas"].DataFrame):
-        from reviewcore.reading import reviews_from_frame
-
-        reviews = reviews_from_frame(reviews)
-    for number, review in enumerate(reviews, 1):
-        if isinstance(review, Review):
-            yield review if review.id is not None else replace(review, id=str(number))
-        elif isinstance(review, str):
-            yield Review(review, str(number))
-        elif review is None or review != review:
-            # None and NaN are how a column of texts marks a missing one.
-            yield Review("", str(number))
-        else:
-            raise InputError(
-                f"Review {number} is a {type(review).__name__}, not a text or a Review."
-            )
 
 
 def _digest(*parts: str) -> str:

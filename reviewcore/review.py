@@ -6,6 +6,7 @@ import datetime
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 if TYPE_CHECKING:
@@ -62,6 +63,12 @@ class Review:
 def rescale(value: Any, source: Scale, target: Scale) -> Any:
     """A rating, or an array of them, moved from one scale to another."""
     return target[0] + (value - source[0]) * (target[1] - target[0]) / (source[1] - source[0])
+
+
+@lru_cache(maxsize=4096)
+def aspect_key(name: str) -> str:
+    """The same for "Throat Hit" and "throat_hit", which are one aspect."""
+    return "".join(name.casefold().replace("_", " ").replace("-", " ").split())
 
 
 class Sentence(NamedTuple):

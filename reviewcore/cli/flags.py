@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from reviewcore.cli.output import warn
 from reviewcore.review import InputError
@@ -46,7 +46,7 @@ def _share(text: str) -> float:
     except ValueError:
         share = 0
     if not 0 < share < 1:
-        raise InputError(f"Give --base-rate between 0 and 1, as in 0.05 or 5%, not {text}.")
+        raise BadParameter(f"Give a share between 0 and 1, as in 0.05 or 5%, not {text}.")
     return share
 
 
@@ -65,6 +65,15 @@ class Source(NamedTuple):
     #: None for standard input.
     path: Path | None
     reviews: "ReviewFile"
+
+    def check_output(self, output: Path | None) -> None:
+        """Refuses, before any work is done, a name with no format and the file being read."""
+        from reviewcore.writing import format_of
+
+        if output:
+            format_of(output)
+            if self.path and output.exists() and output.samefile(self.path):
+                raise InputError(f"{output} is the file being read. Give -o another name.")
 
 
 def _open(

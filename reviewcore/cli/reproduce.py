@@ -122,23 +122,9 @@ def _print(table: Table, corpora: Path | None) -> None:
         sys.stdout.buffer.flush()
         return
 
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column
-    from rich.table import Table as Grid
-    from rich.text import Text
+    from reviewcore.cli.tables import print_table
 
-    headings, *lines = grid(table)
-    columns = (Column(heading, overflow="fold") for heading in headings)
-    drawn = Grid(*columns, box=box.SIMPLE_HEAD, padding=0, show_edge=False)
-    for line in lines:
-        drawn.add_row(*(Text("".join(filter(str.isprintable, cell))) for cell in line))
-    console = Console(highlight=False, markup=False, emoji=False)
-    console.print(table["title"], style="bold")
-    console.print(drawn)
-    for note in table["notes"]:
-        console.print(note, style="dim")
-    console.print()
+    print_table(table["title"], grid(table), table["notes"])
 
 
 def register(app: Typer) -> None:

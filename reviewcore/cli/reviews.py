@@ -30,18 +30,13 @@ def _rating(value: float | None, review: Review) -> str | None:
     return None if value is None else f"{round(value, 1):g}/{review.rating_scale[1]:g}"
 
 
-def _numbered(reviews: Iterable[Review]) -> Iterator[Review]:
-    """With the ids that `score` gives, so that the commands' lines can be joined."""
-    for position, review in enumerate(reviews, 1):
-        yield replace(review, id=str(position)) if review.id is None else review
-
-
 def read(source: Source) -> None:
     """Show how a file is understood. Loads no model."""
+    from reviewcore.reading.objects import numbered
     from reviewcore.writing import review_fields
 
     print_results(
-        _numbered(source.reviews),
+        numbered(source.reviews),
         as_json=review_fields,
         columns={"id": 10, "rating": 6, "date": 10, "reviewer": 14, "product": 16, "text": 12},
         as_rows=lambda r: [(r.id, _rating(r.rating, r), r.date, r.reviewer, r.product, r.text)],
@@ -97,8 +92,7 @@ def score(
     from reviewcore.writing import analysis_row, format_of, write_rows
 
     flat = output is not None and format_of(output) != "jsonl"
-    if output and source.path and output.exists() and output.samefile(source.path):
-        raise InputError(f"{output} is the file being read. Give -o another name.")
+    source.check_output(output)
     counts: Counter[Verdict] = Counter()
     findings: list[str] = []
 
@@ -144,7 +138,7 @@ def score(
         warn(finding)
 
 
-def _chunks(reviews: Iterable[Review]) -> Iterator[list[Review]]:
+def chunks(reviews: Iterable[Review]) -> Iterator[list[Review]]:
     remaining = iter(reviews)
     while chunk := list(islice(remaining, CHUNK)):
         yield chunk
@@ -166,6 +160,7 @@ def similar(
 
         from reviewcore.analyzer import Analyzer
         from reviewcore.forensics.neighbours import nearest
+        from reviewcore.reading.objects import numbered
 
         analyzer = Analyzer.load(models)
         if to is not None:
@@ -174,7 +169,7 @@ def similar(
                 cause = OBSTACLES[query.obstacle or "no_text"]
                 raise InputError(f"{cause} Give --to an English text to compare.")
         blocks = []
-        for chunk in _chunks(_numbered(source.reviews)):
+        for chunk in chunks(numbered(source.reviews)):
             blocks.append(np.stack([scores.vector for scores in analyzer.score_texts(chunk)]))
             ids += [review.id for review in chunk]
             openings += [review.text[:200] for review in chunk]

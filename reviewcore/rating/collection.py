@@ -18,6 +18,7 @@ from reviewcore.review import (
     Review,
     Scale,
     TextScores,
+    aspect_key,
     rescale,
 )
 
@@ -49,19 +50,26 @@ class Collection:
         self._reviewers, self._products, self._scales = _Coded(), _Coded(), _Coded()
         # The given aspects of all reviews, end to end: (name, scale), score, and how many each has.
         self._aspects, self._scores, self._counts = _Coded(), array("d"), array("i")
+        #: The first spelling of each aspect, by its `aspect_key`.
+        self._names: dict[str, str] = {}
+        #: The scale that an aspect comes on, beside each scale of ratings.
+        self._aspect_scales: dict[tuple[str, Scale], Scale] = {}
 
     def add(self, reviews: Sequence[Review], scores: Sequence[TextScores]) -> None:
         for review, text in zip(reviews, scores, strict=True):
-            scale = review.rating_scale
+            scale = review.rating_scale[0], review.rating_scale[1]
             self._opinions += text.opinion.tobytes()
             self._text_stars.append(math.nan if text.stars is None else text.stars)
             self._stars.append(math.nan if review.rating is None else _stars(review.rating, scale))
             self._reviewers.append(review.reviewer)
             self._products.append(review.product)
-            self._scales.append(tuple(scale))
+            self._scales.append(scale)
             self._counts.append(len(review.aspects))
             for name, score in review.aspects.items():
-                self._aspects.append((name, tuple(review.aspect_scales.get(name, scale))))
+                low, high = review.aspect_scales.get(name, scale)
+                common = self._names.setdefault(aspect_key(name), name)
+                self._aspect_scales.setdefault((common, scale), (low, high))
+                self._aspects.append((common, (low, high)))
                 self._scores.append(score)
 
     def ratings(self) -> Iterator[Ratings]:
@@ -73,7 +81,6 @@ class Collection:
         imputed = {name: table.impute(name) for name in table.shown}
         keys: list[tuple[str, Scale]] = list(self._aspects.index)
         scales: list[Scale] = list(self._scales.index)
-        own_scales = dict(reversed(keys))
         given = zip(self._aspects.codes, self._scores, strict=True)
         for start in range(0, len(predicted), _CHUNK):
             chunk = slice(start, start + _CHUNK)
@@ -92,7 +99,11 @@ class Collection:
                     continue
                 shown = {
                     name: aspects.get(name)
-                    or _imputed(estimates[name][i], own_scales.get(name, scale), mentions[name][i])
+                    or _imputed(
+                        estimates[name][i],
+                        self._aspect_scales.get((name, scale), scale),
+                        mentions[name][i],
+                    )
                     for name in imputed
                 }
                 yield Ratings(round(rescale(stars, STARS, scale), 2), shown | aspects)

@@ -17,6 +17,9 @@ _EMAIL = re.compile(
 )
 _IP = re.compile(r"(?i)(?:\d{1,3}\.){3}\d{1,3}|(?:[0-9a-f]{1,4}:){7}\w+|(?=.*::)[0-9a-f:]{3,39}")
 _PHONE = re.compile(r"\+\d[\d ().-]{7,18}|\(\d{3}\) ?\d{3}[ -]\d{4}|\d{3}-\d{3}-\d{4}")
+_CONTACT = frozenset({"contact", "contacts", "kontakt", "contacto", "whatsapp"})
+#: An address, or too many digits for a date.
+_REACHABLE = re.compile(r"\w@\w|\d(?:[ ()-]{0,2}\d){8}(?!\d*:)")
 _LINK = re.compile(r"(?:https?://|www\.)\S+")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
 _TESTED_VALUES = 200
@@ -91,6 +94,8 @@ class Column:
         if name.has("email", "ip") and self.share(lambda value: re.search("[@.:]", value)):
             return True
         if name.has("phone") and self.share(lambda v: len(re.findall(r"\d", v)) >= 7) > 0.3:
+            return True
+        if not _CONTACT.isdisjoint(name.words) and self.share(_REACHABLE.search) > 0.3:
             return True
         if "address" in name.words and (
             name.has("person") or {"shipping", "billing"} & {*name.words}

@@ -27,6 +27,7 @@ NO_TEXT = "The row has no text."
 
 #: What a platform writes where a reviewer left the pros or the cons empty.
 _PLACEHOLDER = re.compile(r"(?i)no (?:positives?|negatives?|pros|cons)|n/a")
+_ROUNDED = re.compile(r"\d[.,]\d+[Ee]\+\d\d")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _stated_scale = lru_cache(maxsize=256)(parse_scale)
 
@@ -42,6 +43,9 @@ def _identifier(cell: str | None) -> str | None:
     cell = cell.strip()
     if not cell.isascii():
         return unicodedata.normalize("NFC", _whole(cell)).replace("\xa0", " ")
+    # Written so, an id keeps its leading zeros in a spreadsheet.
+    if cell.startswith('="') and cell.endswith('"'):
+        return cell[2:-1] or None
     # A spreadsheet or a data frame turns the id 17 into 17.0.
     return cell[:-2] if cell.endswith(".0") and cell[:-2].isdigit() else cell or None
 
@@ -91,7 +95,7 @@ class Converter:
             reviewer = None
         return Review(
             text,
-            _identifier(get(column["id"])),
+            self._id(get(column["id"])),
             _whole(html_to_text(title) if known.html else title).strip() or None,
             rating,
             scale,
@@ -105,6 +109,14 @@ class Converter:
             aspect_scales,
             extra,
         )
+
+    def _id(self, cell: str | None) -> str | None:
+        """A rounded id is shared by many reviews, and a hand-off would name the wrong one."""
+        if cell and _ROUNDED.fullmatch(cell):
+            cause = "is an id that a spreadsheet has rounded. Use the file as it was exported"
+            self._set_aside(self._column["id"], cell, cause)
+            return None
+        return _identifier(cell)
 
     def _body(self, cells: dict[str, str]) -> str:
         if len(self._text) == 1:

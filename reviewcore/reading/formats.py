@@ -8,10 +8,11 @@ from typing import Any
 
 from reviewcore.reading.decoding import Text, not_reviews
 from reviewcore.reading.delimited import open_delimited
+from reviewcore.reading.grids import distinct_names
 from reviewcore.reading.json_files import looks_like_json, open_json
 from reviewcore.reading.nested import cell_expander, flatten
 from reviewcore.reading.options import ReadOptions
-from reviewcore.reading.paragraphs import paragraphs
+from reviewcore.reading.paragraphs import filled_lines, is_one_a_line, paragraphs
 from reviewcore.reading.sources import Source, check_size
 from reviewcore.reading.tables import Row, Table
 from reviewcore.reading.workbooks import open_workbook
@@ -54,9 +55,12 @@ def open_table(source: Source, options: ReadOptions) -> Table:
         return open_xml(text)
     if looks_like_json(text):
         return open_json(text)
-    return open_delimited(text) or Table(
+    if table := open_delimited(text):
+        return table
+    split = filled_lines if is_one_a_line(text.head) else paragraphs
+    return Table(
         PLAIN_TEXT,
-        lambda: (Row(line, {"text": body}) for line, body in paragraphs(text.lines())),
+        lambda: (Row(line, {"text": body}) for line, body in split(text.lines())),
         ("text",),
     )
 
@@ -91,7 +95,8 @@ def frame_table(frame: Any) -> Table:
     """A pandas DataFrame. Its index counts as a column where it has a name."""
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index()
-    header = [f"column {c + 1}" if isinstance(c, int) else str(c) for c in frame.columns]
+    named = [f"column {c + 1}" if isinstance(c, int) else str(c) for c in frame.columns]
+    header = list(distinct_names(named))
 
     def records() -> Iterator[dict[str, Any]]:
         for start in range(0, len(frame), _BATCH_ROWS):

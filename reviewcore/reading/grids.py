@@ -88,11 +88,11 @@ def find_header(sample: Sequence[GridRow]) -> Header:
         best = (_known(wide[0][1]), *wide[0])
     if best is None:
         widths = [len(cells) for _, cells in wide]
-        return Header(_names([""] * max(set(widths), key=widths.count)), 0, 0)
-    return Header(_names(best[2]), best[1], best[0], best[2])
+        return Header(distinct_names([""] * max(set(widths), key=widths.count)), 0, 0)
+    return Header(distinct_names(best[2]), best[1], best[0], best[2])
 
 
-def _names(cells: Sequence[str]) -> tuple[str, ...]:
+def distinct_names(cells: Sequence[str]) -> tuple[str, ...]:
     names: dict[str, None] = {}
     for number, cell in enumerate(cells, 1):
         name = " ".join(unicodedata.normalize("NFC", cell).split()) or f"column {number}"

@@ -24,7 +24,7 @@ from reviewcore.reading.options import ReadOptions
 from reviewcore.reading.sources import Input, Source, unpack
 from reviewcore.reading.tables import CUT_OFF, Row, Table
 from reviewcore.reading.understanding import Understanding
-from reviewcore.review import InputError, Review
+from reviewcore.review import InputError, Review, Scale
 
 #: Rows are read in chunks of this size, and the first chunk settles most of the layout.
 CHUNK_ROWS = 1000
@@ -138,6 +138,13 @@ class ReviewFile:
             raise OpenQuestionError(self.questions[0])
         self.problems = Problems()
         return self._reviews(self.problems, insist=True)
+
+    def expect_scale(self, scale: Scale, whose: str) -> None:
+        """Opens and raises a question if a shorter scale than `whose` ratings have was guessed."""
+        for part in self._parts:
+            part.known.expect_scale(scale, whose)
+        if self.questions:
+            raise OpenQuestionError(self.questions[0])
 
     def preview(self, n: int = 5) -> list[Review]:
         """The first reviews, even while a question is open. A date in doubt is then None."""

@@ -42,6 +42,8 @@ class Understanding:
         #: Columns that do not go into `Review.extra`.
         self.consumed: set[str] = set()
         self.scale: Scale = options.scale or STARS
+        #: Whether the scale is merely the smallest that holds the ratings.
+        self.scale_is_guessed = False
         #: Where each row may state the top and the bottom of its scale.
         self.scale_column = self.floor_column = ""
         self.date_order = options.date_order
@@ -188,11 +190,22 @@ class Understanding:
         # A file that is sorted by rating shows only one end of its scale at first.
         if not is_whole and sum(a != b for a, b in pairwise(scores)) < 20:
             scores = [found[0] for _, v in self._all_values(header) if (found := parse_rating(v))]
-        self.scale = likely_scale(scores)
+        self.scale, self.scale_is_guessed = likely_scale(scores), True
         if rival := rival_scale(scores):
             choices = (describe_scale(rival), describe_scale(self.scale))
             text = (
                 f"The ratings in {self.name} run from {rival[0]} to {rival[1]}. Which scale is it?"
+            )
+            self.questions.append(Question("scale", text, choices))
+
+    def expect_scale(self, scale: Scale, whose: str) -> None:
+        """Low scores out of 10 look like stars, so a guess must not overrule what is known."""
+        own = self.scale
+        if self.scale_is_guessed and scale[1] > own[1] and not self.questions:
+            choices = (describe_scale(scale), describe_scale(own))
+            text = (
+                f"The ratings in {self.name} fit {choices[1]}, but {whose} are on {choices[0]}. "
+                "Which scale is it?"
             )
             self.questions.append(Question("scale", text, choices))
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from enum import IntEnum
 from itertools import pairwise
 
-from reviewcore.review import Review
+from reviewcore.review import Review, aspect_key
 from reviewcore.workspace.contents import TELLING_WORDS, has_telling_text, plain
 
 
@@ -71,9 +71,10 @@ def merged(stored: Review, incoming: Review, absent: set[str]) -> Review:
 
 def is_edit(stored: Review, incoming: Review) -> bool:
     """Whether the reviewer's own words or marks changed, rather than details around them."""
+    scores = {aspect_key(name): score for name, score in incoming.aspects.items()}
     return (
         plain(stored.text) != plain(incoming.text)
         or plain(stored.title) != plain(incoming.title)
         or (stored.rating is not None and stored.rating != incoming.rating)
-        or any(incoming.aspects.get(name, old) != old for name, old in stored.aspects.items())
+        or any(scores.get(aspect_key(name), old) != old for name, old in stored.aspects.items())
     )

@@ -12,7 +12,7 @@ from reviewcore.reading.exported import (
     REVIEW_COLUMNS,
     SCORE_COLUMNS,
 )
-from reviewcore.review import Analysis, Complaint, Review, Scale
+from reviewcore.review import Analysis, Complaint, Review, Scale, aspect_key
 
 _RESERVED = frozenset(REVIEW_COLUMNS + OPTIONAL_COLUMNS + SCORE_COLUMNS)
 
@@ -47,9 +47,16 @@ def analysis_row(analysis: Analysis, flat: bool = False) -> dict[str, Any]:
     """
     review = analysis.review
     row = review_fields(review)
-    given = {name: {"score": score, "source": "given"} for name, score in review.aspects.items()}
     row |= analysis.to_dict()
-    row["aspects"] |= given
+    scales = {name: aspect.scale for name, aspect in analysis.aspects.items()}
+    # Under the collection's spelling, so that an aspect has one set of columns.
+    spelt = {aspect_key(name): name for name in analysis.aspects}
+    for own, score in review.aspects.items():
+        name = spelt.get(aspect_key(own), own)
+        row["aspects"][name] = {"score": score, "source": "given"}
+        scales[name] = review.aspect_scales.get(own, review.rating_scale)
+    if other := {name: list(s) for name, s in scales.items() if s != review.rating_scale}:
+        row["aspect_scales"] = other
     if flat:
         del row["sentences"]
         row.pop("aspect_scales", None)
@@ -63,11 +70,8 @@ def analysis_row(analysis: Analysis, flat: bool = False) -> dict[str, Any]:
                 row[f"{name}: {part}"] = parts.get(part)
             if "mentioned" in parts:
                 row[f"{name}: mentioned"] = parts["mentioned"]
-            scale = review.aspect_scales.get(name, review.rating_scale)
-            if name not in given:
-                scale = analysis.aspects[name].scale
-            if scale != review.rating_scale:
-                row[f"{name}: scale"] = _in_words(scale)
+            if scales[name] != review.rating_scale:
+                row[f"{name}: scale"] = _in_words(scales[name])
     for name, value in review.extra.items():
         row[_free_name(name, row)] = value
     return row

@@ -360,3 +360,35 @@ def test_reading_imports_neither_torch_nor_pandas():
     )
     files = [EXPORTS / name for name in ("judgeme.csv", "outscraper.xlsx", "amazon_2023.parquet")]
     assert subprocess.check_output([sys.executable, "-c", script, *files], text=True) == "[]\n"
+
+
+def test_a_text_file_without_empty_lines_has_a_review_a_line():
+    texts = ["The lid leaked all over my bag on the first day", "ok", "Boils fast.", "love it"]
+    assert read("\r\n".join(texts) + "\r\n\r\n", "r.txt") == (texts, [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The tent went up in ten minutes even in a strong wind and it\n"
+        "kept us dry for three nights. One pole is already slightly\nbent.",
+        "A good tent.\n- light\n- quick to pitch",
+        "Good tent\nIt kept us dry.",
+    ],
+)
+def test_a_lone_review_of_several_lines_stays_whole(text):
+    assert read(text, "r.txt") == ([text], [])
+
+
+def test_an_id_that_a_spreadsheet_rounded_is_reported_and_a_guarded_one_is_read():
+    file = open_reviews(b'review_id,text\n1.23457E+15,Boils fast\n="0017",The lid broke\n')
+    assert [review.id for review in file] == [None, "0017"]
+    assert [(p.line, "rounded" in p.cause) for p in file.problems] == [(2, True)]
+
+
+def test_a_column_of_mixed_contact_details_is_left_out():
+    file = open_reviews(
+        b"text,Contact,Last contact\nBoils fast,07700 900123,2024-03-05 10:15\n"
+        b"The lid broke,bo@example.com or after six,2024-03-06 11:15\n"
+    )
+    assert file.layout.contacts == ("Contact",)
