@@ -132,10 +132,7 @@ def offer(request: Request) -> None:
             args=(request, found),
         )
         st.button("Discard", on_click=forget_files)
-        st.caption(
-            "Nothing is stored until you import."
-            + " A review that is in several files counts here once for each." * (len(found) > 1)
-        )
+        st.caption("Nothing is stored until you import.")
 
 
 def watch_import(request: Request, job: Job[list[Import]]) -> None:

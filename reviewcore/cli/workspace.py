@@ -4,7 +4,7 @@ import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option, Typer
+from typer import BadParameter, Option, Typer
 
 from reviewcore.cli.flags import PresetFlag, Source, WorkspaceFlag, reads_files
 from reviewcore.cli.output import print_results, status_line, warn
@@ -57,9 +57,10 @@ def import_files(
     """Store and score files. Running it again resumes, and adds nothing twice."""
     from reviewcore.workspace import LOCAL_USER, Workspace
     from reviewcore.workspace.catalogue import check_preset
+    from reviewcore.workspace.imports import Preview
 
     check_preset(preset)
-    by = by or LOCAL_USER
+    by, preview = by or LOCAL_USER, dry_run and Preview()
     with Workspace(workspace) as store:
 
         def stored(file: Source) -> "Import":
@@ -68,7 +69,7 @@ def import_files(
                     file.reviews,
                     collection,
                     source=source,
-                    preview=dry_run,
+                    preview=preview,
                     progress=lambda step, done, _: write(f"{step} {done:,} reviews"),
                     by=by,
                 )
@@ -92,7 +93,7 @@ def _day(text: str) -> datetime.date:
     try:
         return datetime.date.fromisoformat(text)
     except ValueError:
-        raise InputError(f"Give a day as in 2025-12-31, not {text}.") from None
+        raise BadParameter(f"Give a day as in 2025-12-31, not {text}.") from None
 
 
 def _several(metavar: str, help: str) -> Any:

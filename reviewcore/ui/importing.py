@@ -13,6 +13,7 @@ from reviewcore.ui.jobs import Job, Report
 from reviewcore.ui.notices import noting_refusals, tell
 from reviewcore.ui.workspace import analyst, workspace
 from reviewcore.workspace import Collection, Conflict, Import
+from reviewcore.workspace.imports import Preview
 from reviewcore.workspace.staging import Progress
 
 LISTED_IMPORTS = 10
@@ -47,6 +48,7 @@ def start(request: Request, previewed: Sequence[Import] | None = None) -> Job[li
     """Previews the files, or with their preview, stores them. It outlives the tab."""
     store, by = workspace(), analyst()
     sizes = [p.new + p.changed + p.unchanged + p.erased for p in previewed or ()]
+    preview = previewed is None and Preview()
 
     def work(report: Report) -> list[Import]:
         try:
@@ -55,7 +57,7 @@ def start(request: Request, previewed: Sequence[Import] | None = None) -> Job[li
                     file,
                     request.collection,
                     source=request.source,
-                    preview=previewed is None,
+                    preview=preview,
                     progress=_progress(report, file.name, sizes[place] if sizes else None),
                     by=by,
                 )

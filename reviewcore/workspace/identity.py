@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from reviewcore.review import Review
+from reviewcore.review import Review, Scale
 from reviewcore.workspace.contents import load_reviews, to_review, to_stored
 from reviewcore.workspace.database import AMONG, Sql, column, listed, scalar
 from reviewcore.workspace.resemblance import Resemblance, is_edit, merged, resemblance
@@ -62,6 +62,16 @@ def continued_sources(sql: Sql, collection: int, staged: Staged) -> list[int]:
         ):
             support[source] = agreeing
     return sorted(support, key=lambda source: -support[source])
+
+
+def latest_scale(sql: Sql, sources: list[int]) -> Scale | None:
+    """The scale of the newest rated review of the best supported source."""
+    row = sql.execute(
+        "SELECT c.* FROM reviews r NOT INDEXED CROSS JOIN contents c ON c.review = r.id"
+        " WHERE source = ? AND stars IS NOT NULL ORDER BY r.id DESC LIMIT 1",
+        sources[:1],
+    ).fetchone()
+    return to_review(row).rating_scale if row else None
 
 
 def _size(sql: Sql, collection: int, source: int) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -61,6 +62,15 @@ class _Plan:
     replacing: list[int]
     #: The unfinished import of the same file, if there is one.
     resumes: int | None = None
+    #: False for a file that was imported before.
+    compared: bool = True
+
+
+class Preview:
+    """Pass the same one for each of several files, and a review that they share is new once."""
+
+    def __init__(self) -> None:
+        self.seen: Counter[int] = Counter()
 
 
 def to_import(row: sqlite3.Row) -> Import:
@@ -83,29 +93,44 @@ def import_reviews(
     *,
     name: str | None = None,
     source: str | None = None,
-    preview: bool = False,
+    preview: bool | Preview = False,
     progress: Progress | None = None,
     by: str = log.LOCAL_USER,
 ) -> Import:
     """Stores reviews in a collection, which is made if need be, and marks it as due for scoring.
 
-    `name` is the file's name, by default `reviews.name`. `source` names the shop or platform
+    `name` is the file's name, by default a `ReviewFile`'s own. `source` names the shop or platform
     whose ids these are; without it, the source is recognised from the reviews. With `preview`
     nothing is stored. Importing the same reviews again resumes, and adds nothing twice.
     """
+    # Imported late, so that opening the queue does not wait for the reader.
+    from reviewcore.reading import ReviewFile
+    from reviewcore.reading.objects import as_reviews
+
+    if isinstance(reviews, str):
+        raise InputError("Give a list of reviews, or for a file, open_reviews(path).")
+    file = reviews if isinstance(reviews, ReviewFile) else None
     collection = clean_name(collection, "collection")
-    name = storable(str(name or getattr(reviews, "name", None) or "Reviews"))
+    name = storable(str(name or (file.name if file else "Reviews")))
     source = clean_name(source, "source") if source else None
     progress = progress or (lambda *_: None)
     with db.lock("contents"), db.explained(), closing(db.connect()) as sql:
         known_as = collection_id(sql, collection) or 0
-        staged = stage(sql, reviews, erased_test(sql, known_as), progress)
+        staged = stage(sql, as_reviews(reviews), erased_test(sql, known_as), progress)
         if not staged.size + staged.erased:
             raise InputError(f"{name} holds no reviews, so nothing was imported.")
         progress("Comparing", 0, None)
         with sql:
             sql.execute("BEGIN")
             plan = _plan(sql, known_as, staged, name, source)
+            if file and plan.sources and (scale := identity.latest_scale(sql, plan.sources)):
+                file.expect_scale(scale, f"those stored from {plan.counts.source}")
+            if isinstance(preview, Preview):
+                return (
+                    _after_earlier_files(sql, plan.counts, preview)
+                    if plan.compared
+                    else plan.counts
+                )
         if preview or not (plan.counts.new or plan.replacing or plan.resumes):
             return plan.counts
         return _store(db, sql, collection, plan, by, progress)
@@ -120,7 +145,7 @@ def _plan(sql: Sql, collection: int, staged: Staged, name: str, source: str | No
     if before and before["state"] == "done":
         # Not compared, or an old export would take back the edits that a newer one brought.
         counts = Import(name, before["source"], unchanged=staged.size, erased=staged.erased)
-        return _Plan(counts, staged.digest, [], [])
+        return _Plan(counts, staged.digest, [], [], compared=False)
 
     names = dict(sql.execute("SELECT id, name FROM sources WHERE collection = ?", [collection]))
     identity.find_known(sql, collection)
@@ -142,6 +167,32 @@ def _plan(sql: Sql, collection: int, staged: Staged, name: str, source: str | No
         sources,
         column(sql, "SELECT n FROM pairs WHERE outcome != 'same'"),
         before and before["id"],
+    )
+
+
+def _after_earlier_files(sql: Sql, counts: Import, preview: Preview) -> Import:
+    """The counts once the files before this one are stored. A lone "Great" proves no overlap."""
+    rows = sql.execute(
+        "SELECT key, content, telling, has_id, outcome IS NULL FROM incoming LEFT JOIN pairs"
+        " USING (n) WHERE outcome IS NULL OR outcome = 'edited'"
+    )
+    own: Counter[int] = Counter()
+    repeats: Counter[bool] = Counter()
+    weight = 0.0
+    for key, content, telling, has_id, is_new in rows:
+        mark = hash((key, content))
+        own[mark] += 1
+        if own[mark] <= preview.seen[mark]:
+            repeats[bool(is_new)] += 1
+            weight += telling or has_id / 2
+    preview.seen |= own
+    if weight < 1 and not repeats[False] and repeats.total() < own.total():
+        return counts
+    return replace(
+        counts,
+        new=counts.new - repeats[True],
+        changed=counts.changed - repeats[False],
+        unchanged=counts.unchanged + repeats.total(),
     )
 
 

@@ -8,7 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reviewcore import InputError, Review, Workspace
+from reviewcore.reading import OpenQuestionError, ReadOptions, open_reviews
 from reviewcore.workspace import Conflict, Filters
+from reviewcore.workspace.imports import Preview
 
 
 def counts(result):
@@ -186,3 +188,26 @@ def test_any_imports_keep_every_text_add_nothing_twice_and_undo_exactly(files):
         for import_id, before in reversed(steps):
             workspace.collection("Shop").undo_import(import_id)
             assert stored(workspace) == before
+
+
+def test_low_scores_from_a_shop_that_rates_out_of_ten_are_not_taken_for_stars(workspace):
+    header, shared = b"id,rating,text\n", b"2,3,The lid broke within a week of buying it\n"
+    workspace.import_reviews(open_reviews(header + b"1,9,Boils fast\n" + shared), "Shop")
+    later = header + shared + b"3,4,Far too loud\n"
+    with pytest.raises(OpenQuestionError, match="--scale 1-10 or --scale 1-5"):
+        workspace.import_reviews(open_reviews(later), "Shop")
+    workspace.import_reviews(open_reviews(later, ReadOptions(scale="1-10")), "Shop")
+    workspace.import_reviews(open_reviews(header + b"1,4,Warm socks\n"), "Shop")
+    tops = [item.review.rating_scale[1] for item in workspace.collection("Shop").items()]
+    assert tops == [10, 10, 10, 5]
+
+
+def test_a_preview_of_overlapping_files_counts_as_importing_them_does(workspace, made_up):
+    reviews = made_up(8)
+    workspace.import_reviews(reviews[:2], "Shop")
+    edited = replace(reviews[1], text=f"{reviews[1].text} Update: it leaks.")
+    shops = ([Review("Great", id="17"), Review(f"Fine {n}", id="18")] for n in "ab")
+    files = [[reviews[0], edited, *reviews[2:5]], [edited, *reviews[3:]], *shops]
+    preview = Preview()
+    foreseen = [counts(workspace.import_reviews(file, "Shop", preview=preview)) for file in files]
+    assert foreseen == [counts(workspace.import_reviews(file, "Shop")) for file in files]
