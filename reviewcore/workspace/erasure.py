@@ -43,8 +43,18 @@ def erased_test(sql: Sql, collection: int) -> Callable[[Review], bool]:
 
     def is_erased(review: Review) -> bool:
         who, words = review.reviewer or "", plain(review.text)
-        # The words too, for another collection, or a file read without its reviewer column.
-        tests = ("reviewer", _EVERYWHERE, who), ("reviewer", collection, who), ("text", who, words)
+        tests: list[tuple[object, ...]] = [
+            ("reviewer", _EVERYWHERE, who),
+            ("reviewer", collection, who),
+        ]
+        if review.id:
+            tests.append(("posting", collection, review.id, words))
+        # The words too, for another collection, or a file read with another reviewer column.
+        # Someone else's copy of them is not theirs to erase.
+        if _mark(key, "text", "", words) in marks:
+            names = plain(who), *filter(None, (plain(str(v)) for v in review.extra.values()))
+            tests += [("text", name.casefold(), words) for name in names]
+            tests.append(("posting", _EVERYWHERE, review.id, words))
         return any(_mark(key, *parts) in marks for parts in tests)
 
     return is_erased if marks else lambda _: False
@@ -102,13 +112,18 @@ def _remember(sql: Sql, reviewer: str, where: int, numbers: str) -> None:
     store_setting(sql, "erasure_key", key)
     marks = {_mark(key, "reviewer", where, reviewer)}
     for table in ("contents", "earlier"):
-        for row in sql.execute(f"SELECT * FROM {table} WHERE review {AMONG}", [numbers]):
+        query = f"SELECT t.*, collection FROM {table} t JOIN reviews ON id = review WHERE review"
+        for row in sql.execute(f"{query} {AMONG}", [numbers]):
             review = to_review(row)
+            words, is_telling = plain(review.text), has_telling_text(review)
             if review.reviewer:
                 marks.add(_mark(key, "reviewer", where, review.reviewer))
-            if has_telling_text(review):
-                authors = review.reviewer or "", ""
-                marks |= {_mark(key, "text", who, plain(review.text)) for who in authors}
+            if review.id and words:
+                place = _EVERYWHERE if is_telling else row["collection"]
+                marks.add(_mark(key, "posting", place, review.id, words))
+            if is_telling:
+                authors = plain(review.reviewer).casefold(), ""
+                marks |= {_mark(key, "text", who, words) for who in authors}
     sql.executemany("INSERT OR IGNORE INTO erased VALUES (?)", ([mark] for mark in marks))
 
 

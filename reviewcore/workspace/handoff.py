@@ -26,9 +26,10 @@ class Pending(NamedTuple):
 
 
 def _due(sql: Sql, collection: int) -> tuple[list[int], list[int]]:
+    # A review that came back edited, and was removed again, is handed off again.
     removals = (
         "SELECT id FROM reviews INDEXED BY reviews_by_status WHERE collection = ?"
-        " AND status != 'open' AND status = 'removed' AND handed IS NULL ORDER BY id"
+        " AND status != 'open' AND status = 'removed' AND handed IS NOT version ORDER BY id"
     )
     # Editing a removed review reopens it, but must not put it back on the platform undecided.
     reinstatements = (

@@ -18,8 +18,10 @@ from reviewcore.workspace.database import (
     give_way,
     listed,
     scalar,
+    store_setting,
 )
 from reviewcore.workspace.decisions import Conflict
+from reviewcore.workspace.erasure import scrub
 from reviewcore.workspace.imports import Import, to_import
 from reviewcore.workspace.scores import forget_scores
 from reviewcore.workspace.settings import policy_in_force
@@ -54,8 +56,10 @@ def undo_import(
                 if not discard_decisions:
                     _refuse_if_decided(sql, listed(batch))
                 sql.execute(f"DELETE FROM reviews WHERE id {AMONG}", [listed(batch)])
+                _drop_orphaned_notes(sql, listed(batch))
             give_way()
         with db.write() as sql:
+            store_setting(sql, "scrub_due", True)
             sql.execute("UPDATE imports SET state = 'undone' WHERE id = ?", [import_id])
             sql.execute(
                 "DELETE FROM sources WHERE collection = :id AND name NOT IN"
@@ -71,9 +75,19 @@ def undo_import(
             size = len(added) + len(replaced)
             log.append(sql, by, "undo_import", scope.id, undoes=entry, name=row["name"], count=size)
             jobs.request(sql, scope.id)
-            return to_import(
-                sql.execute("SELECT * FROM imports WHERE id = ?", [import_id]).fetchone()
-            )
+            row = sql.execute("SELECT * FROM imports WHERE id = ?", [import_id]).fetchone()
+        scrub(db)
+    return to_import(row)
+
+
+def _drop_orphaned_notes(sql: Sql, numbers: str) -> None:
+    """A note may quote its review, and an erasure could no longer find it."""
+    sql.execute(
+        f"DELETE FROM notes WHERE entry IN (SELECT entry FROM changes WHERE review {AMONG})"
+        " AND NOT EXISTS (SELECT 1 FROM changes c JOIN reviews r ON r.id = c.review"
+        " WHERE c.entry = notes.entry)",
+        [numbers],
+    )
 
 
 def _undoable(sql: Sql, scope: Scope, import_id: int) -> sqlite3.Row:

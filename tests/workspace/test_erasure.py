@@ -104,3 +104,43 @@ def test_a_backup_opens_as_a_workspace_and_holds_only_what_was_asked(workspace, 
             assert copy.collection("Shop").replay() == shop.replay()
     with pytest.raises(InputError, match="already holds"):
         shop.backup(workspace.folder)
+
+
+def test_an_erased_review_stays_out_under_another_name_but_anothers_copy_comes_in(workspace):
+    short = Review("Great", id="18", reviewer=NAME)
+    workspace.import_reviews([THEIRS, short], "Shop")
+    workspace.erase_reviewer(NAME)
+    theirs = [
+        replace(THEIRS, reviewer="customer 4711"),
+        replace(THEIRS, id=None, reviewer=NAME.upper()),
+        replace(THEIRS, id=None, reviewer="4711", extra={"name": NAME}),
+        replace(short, reviewer=None),
+    ]
+    others = [replace(THEIRS, id="99", reviewer="Copier"), Review("Great", id="19")]
+    result = workspace.import_reviews(theirs + others, "Shop")
+    assert (result.erased, result.new) == (4, 2)
+
+
+def test_an_undone_import_leaves_no_byte_of_its_reviews_or_their_notes(workspace, shop, find):
+    mistake = workspace.import_reviews([THEIRS], "Shop")
+    shop.decide(find(shop, THEIRS.id).ref, "remove", reason="fake", note="Says qzjxkvw")
+    refs = [find(shop, 1).ref]
+    shop.decide_many(refs, "keep", note="Checked")
+    shop.undo_import(mistake.id, discard_decisions=True)
+    assert (traces(workspace.folder), find(shop, 1).decision.note) == ([], "Checked")
+
+
+def test_a_scored_reviewer_with_complaints_and_a_campaign_leaves_no_byte(
+    workspace, sample, analyzer
+):
+    member = max(sample.items(), key=lambda item: bool(item.finding and item.finding.campaign))
+    text = f"{member.review.text} The qzjxkvw bottle leaked, and it gave me a bad headache."
+    theirs = replace(member.review, text=text, id=THEIRS.id, reviewer=NAME, title=THEIRS.title)
+    workspace.import_reviews([theirs], "Sample")
+    sample.score(analyzer)
+    [item] = sample.items(Filters(reviewer=NAME))
+    sample.rule(item, item.reports[0].category, "confirmed")
+    sample.decide(sample.item(item.number).ref, "remove", reason="fake")
+    sample.hand_off()
+    workspace.erase_reviewer(NAME)
+    assert traces(workspace.folder) == []

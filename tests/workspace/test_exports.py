@@ -78,3 +78,14 @@ def test_editing_a_removed_review_does_not_reinstate_it(workspace, shop, find):
     assert shop.pending_handoff() == (0, 0)
     shop.decide(find(shop, 19).ref, "keep")
     assert handed(shop)["19"]["action"] == "reinstate"
+
+
+def test_a_removed_review_that_comes_back_edited_is_handed_off_again(workspace, shop, find):
+    item = find(shop, 19)
+    shop.decide(item.ref, "remove", reason="fake")
+    shop.hand_off()
+    workspace.import_reviews([replace(item.review, text="New words")], "Shop")
+    shop.decide(find(shop, 19).ref, "remove", reason="abusive")
+    line = handed(shop)["19"]
+    assert (line["action"], line["text"]) == ("remove", "New words")
+    assert shop.pending_handoff() == (0, 0)
