@@ -52,8 +52,7 @@ def particulars(entry: Entry) -> None:
         return
     with st.container(horizontal=True):
         if st.button("Open in the queue"):
-            numbers = [change.number for change in changes.items]
-            open_in_queue(collection, Filters(numbers=numbers))
+            open_in_queue(collection, Filters(entry=entry.id))
         if entry.action in entries.DECISIONS:
             st.button(
                 "Undo this",

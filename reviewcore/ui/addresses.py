@@ -15,7 +15,7 @@ Parameters = dict[str, list[str]]
 _ANY = "any"
 NAMES = (
     *("status", "verdict", "product", "reviewer", "stars", "since", "until"),
-    *("reason", "words", "audit", "reviews"),
+    *("reason", "words", "audit", "reviews", "entry"),
 )
 
 
@@ -33,6 +33,7 @@ def to_parameters(filters: Filters) -> Parameters:
         "words": [filters.words or None],
         "audit": ["yes" if filters.audit else None],
         "reviews": [] if filters.numbers is None else [".".join(map(str, filters.numbers))],
+        "entry": [filters.entry],
     }
     texts = {name: [str(v) for v in values if v is not None] for name, values in found.items()}
     return {name: values for name, values in texts.items() if values}
@@ -65,4 +66,5 @@ def to_filters(parameters: Parameters) -> Filters:
         words=one("words", str) or "",
         audit="audit" in parameters,
         numbers=one("reviews", numbers),
+        entry=one("entry", lambda text: numbers(text)[0]),
     )

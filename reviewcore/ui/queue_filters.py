@@ -145,6 +145,7 @@ def filter_chips(filters: Filters) -> None:
         "reasons": ", ".join(REASONS[reason].wording for reason in filters.reasons),
         "numbers": filters.numbers is not None
         and formats.count(len(filters.numbers), "chosen review"),
+        "entry": filters.entry is not None and f"changed by entry {filters.entry}",
         "statuses": len(filters.statuses) > 1 and ", ".join(filters.statuses),
     }
     slot = st.empty()

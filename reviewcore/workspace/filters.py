@@ -43,6 +43,8 @@ class Filters:
     audit: bool = False
     #: Only these reviews.
     numbers: Sequence[int] | None = None
+    #: Only the reviews that this log entry changed.
+    entry: int | None = None
 
     def __post_init__(self) -> None:
         for name in ("statuses", "verdicts", "products", "reasons"):
@@ -129,6 +131,9 @@ def select(sql: Sql, collection: int, filters: Filters) -> Selection:
     if filters.audit:
         need("audit IS NOT NULL")
         index, order = "INDEXED BY reviews_in_audit", "ORDER BY audit"
+    if filters.entry is not None:
+        need("id IN (SELECT review FROM changes WHERE entry = ?)", filters.entry)
+        index = "NOT INDEXED"
     if filters.numbers is not None:
         need(f"id {AMONG}", listed(map(int, filters.numbers)))
         index = "NOT INDEXED"

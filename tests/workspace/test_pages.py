@@ -9,10 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as some
 
 from reviewcore import Workspace
+from reviewcore.rating.presets import PRESETS
 from reviewcore.reading import open_reviews
 from reviewcore.ui import importing
 from reviewcore.ui.addresses import NAMES, to_filters, to_parameters
-from reviewcore.workspace import REASONS, Filters, Import
+from reviewcore.ui.workspace import ASKED_VIEW
+from reviewcore.workspace import REASONS, Filters, Import, jobs
 
 FILE = b"id,rating,date,text\n1,5,03/04/2025,Boils fast\n2,1,05/06/2025,The lid broke\n"
 
@@ -130,6 +132,7 @@ def test_filters_come_from_the_url_and_go_back_into_it(shop, visit):
         reasons=some.lists(some.sampled_from(list(REASONS)), max_size=1),
         words=some.text(),
         audit=some.booleans(),
+        entry=some.none() | some.integers(1, 10**9),
         numbers=some.none() | some.lists(some.integers(1, 10**9)).map(tuple),
     )
 )
@@ -272,3 +275,33 @@ def test_a_collection_is_backed_up_erased_from_and_deleted(shop, visit, workspac
     labelled(page.text_input, "Its reviews").set_value("Shop")
     assert "Shop is deleted" in shown(click(page, "Delete"))
     assert workspace.collections() == []
+
+
+def test_the_history_opens_every_review_of_a_large_bulk_decision(workspace, made_up, visit):
+    workspace.import_reviews(made_up(520), "Shop")
+    shop = workspace.collection("Shop")
+    entry = shop.decide_many(shop.freeze()[:510], "keep").entry
+    asked = click(visit("history"), "Open in the queue").session_state[ASKED_VIEW]
+    assert shop.count(asked) == 510
+    assert "1 of 510" in shown(visit("queue", status="any", entry=str(entry.id)))
+
+
+def test_scoring_again_takes_the_chosen_aspects_and_keeps_decisions(shop, visit, find, scripted):
+    shop.decide(find(shop, 19).ref, "keep")
+    page = visit("upkeep")
+    labelled(page.selectbox, "Aspects to estimate").set_value("hotel")
+    assert "Decisions stay" in shown(click(page, "Score with the model"))
+    scripted.version = "newer"
+    jobs.run(shop, scripted)
+    assert (shop.summary().models, standing(shop)) == (["newer"], {"19": ("kept", None)})
+    assert tuple(find(shop, 0).analysis.aspects) == tuple(PRESETS["hotel"].aspects)
+
+
+def test_the_import_page_asks_for_a_scale_that_differs_from_the_shops(workspace, visit):
+    header, shared = b"id,rating,text\n", b"2,3,The lid broke within a week of buying it\n"
+    workspace.import_reviews(open_reviews(header + b"1,9,Boils fast\n" + shared), "Shop")
+    page = visit("import_reviews")
+    later = header + shared + b"3,4,Far too loud\n"
+    page.file_uploader[0].set_value([(f"{n}.csv", later, "text/csv") for n in "ab"]).run()
+    click(click(page, "1"), "1")
+    assert [metric.value for metric in page.metric] == ["1", "0", "3"]
