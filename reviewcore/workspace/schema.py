@@ -341,4 +341,4 @@ CREATE TABLE places (  -- on the map
 CREATE INDEX places_by_collection ON places (collection);
 """
 
-MIGRATIONS = [_STORE, _EVIDENCE]
+MIGRATIONS = [_STORE + _EVIDENCE]
