@@ -7,6 +7,7 @@ import pytest
 from reviewcore.complaints.categories import CATEGORIES
 from reviewcore.training.complaint_data import (
     LABELLED_CORPORA,
+    VAPE_CORPORA,
     Complaint,
     made_up_sentences,
     parse_marked,
@@ -51,7 +52,7 @@ def test_labels_name_known_categories_and_sentences_that_do_not_overlap(corpus):
         assert (one.id, one.field) != (other.id, other.field) or one.end <= other.start
 
 
-@pytest.mark.parametrize("corpus", LABELLED_CORPORA)
+@pytest.mark.parametrize("corpus", VAPE_CORPORA)
 def test_no_test_sentence_was_found_by_keyword(corpus):
     drawn = {label.origin.drawn for label in read_labels(corpus) if label.part == "test"}
     assert drawn
@@ -61,7 +62,9 @@ def test_no_test_sentence_was_found_by_keyword(corpus):
 @pytest.mark.parametrize("part", ["train", "test"])
 def test_real_sentences_lie_in_their_text_and_on_their_side_of_the_split(corpora, part):
     sentences = real_sentences(corpora, part)
-    assert {s.source for s in sentences} == set(LABELLED_CORPORA)
+    assert {s.source for s in sentences} == set(
+        VAPE_CORPORA if part == "test" else LABELLED_CORPORA
+    )
     for sentence in sentences:
         assert len(sentence.text.strip()) == sentence.origin.end - sentence.origin.start
         assert (split_of(sentence.group) == "test") == (part == "test")

@@ -28,7 +28,7 @@ _ALWAYS_SERIOUS = ("seizure",)
 #: Given that a sentence has a complaint, the chance from which a category holds.
 _LIKELY = 0.4
 #: Lower, since a serious report that is left unmarked costs more than a mild one read first.
-_GRAVE = 0.25
+_GRAVE = 0.35
 
 
 class ComplaintFinder(nn.Module):

@@ -1,15 +1,19 @@
 import gzip
 import json
 
+import numpy as np
 import pytest
+from scipy.special import logit
 from transformers import BertConfig, BertModel, BertTokenizerFast
 
 from reviewcore.complaints.categories import CATEGORIES
 from reviewcore.complaints.finder import ComplaintFinder
-from reviewcore.training.complaint_data import made_up_sentences, probe_sentences
+from reviewcore.training.complaint_data import made_up_sentences, parse_marked, probe_sentences
 from reviewcore.training.complaints import train_complaints
 from reviewcore.training.complaints.composed import composed_sentences
 from reviewcore.training.complaints.material import gather
+from reviewcore.training.complaints.recombined import recombined_sentences
+from reviewcore.training.complaints.thresholds import best_threshold
 from reviewcore.training.corpora import split_of
 from reviewcore.training.stages import Settings, Stages
 
@@ -38,7 +42,8 @@ def test_training_writes_a_model_and_its_figures_and_resumes_to_the_same(stages,
     for folder in stages.work / "first", stages.work / "second":
         train_complaints(stages, analyzer.encoder, folder)
         digests.append(ComplaintFinder.load(folder, analyzer.encoder).digest)
-        (stages.work / "complaints" / "student.safetensors").unlink()
+        for name in "student", "final":
+            (stages.work / "complaints" / f"{name}.safetensors").unlink()
     assert digests[0] == digests[1]
     tables = json.loads((folder / "metrics.json").read_text())["tables"]
     titles = ["Target against measured", "Five-star reviews", "Typed probes"]
@@ -61,3 +66,30 @@ def test_composed_sentences_are_filled_in_and_have_both_kinds():
     assert [s.text for s in sentences if set(s.text) & set("<>{}|")] == []
     assert {key for s in sentences for key in s.categories} <= CATEGORIES.keys()
     assert 0.3 < sum(bool(s.complaints) for s in sentences) / len(sentences) < 0.7
+
+
+def test_recombined_sentences_keep_each_phrase_with_its_category():
+    lines = [
+        "After an hour it {leak|dripped} and {fire!|blew up}, sadly.",
+        "{throat|Sore throat}",
+        "No leaks.",
+    ]
+    made_up = [parse_marked(line, "one") for line in lines]
+    sentences = recombined_sentences(made_up, ["Nice mango."], 200, 0)
+    marked = {
+        (s.text[slice(*c.phrase)], c.category, c.serious) for s in sentences for c in s.complaints
+    }
+    assert marked == {
+        ("dripped", "leak", False),
+        ("blew up", "fire", True),
+        ("Sore throat", "throat", False),
+    }
+    assert any(s.text.startswith("After an hour it Sore throat") for s in sentences)
+    assert {bool(s.complaints) for s in sentences if "mango" in s.text} == {True, False}
+
+
+@pytest.mark.parametrize(("harmless", "harmful", "side"), [(0.5, 0.95, 1), (0.05, 0.5, -1)])
+def test_a_threshold_moves_to_part_complaints_from_the_rest(harmless, harmful, side):
+    odds, true = logit(np.repeat([harmless, harmful], 20)), np.repeat([0, 1], 20)
+    assert side * (best_threshold(odds, true, np.ones(40)) - 0.5) > 0.1
+    assert best_threshold(odds[:23], true[:23], np.ones(23)) == 0.5

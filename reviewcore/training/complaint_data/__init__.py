@@ -19,7 +19,16 @@ from reviewcore.training.corpora import corpus_path
 Part = Literal["train", "test"]
 
 FOLDER = Path(__file__).parent
-LABELLED_CORPORA = ("vape_shop_reviews", "reddit_vaping_comments")
+SHOP = "vape_shop_reviews"
+VAPE_CORPORA = (SHOP, "reddit_vaping_comments")
+#: Of the others, only training sentences that a detector took for complaints are labelled.
+LABELLED_CORPORA = (
+    *VAPE_CORPORA,
+    "amazon_products",
+    "tripadvisor_hotels",
+    "opentable_restaurants",
+    "ratebeer",
+)
 MADE_UP = "made_up"
 #: How a sentence was drawn that an earlier detector took for a possible complaint.
 MINED = "mined"
@@ -87,15 +96,16 @@ def real_sentences(corpora: Path, part: Part) -> list[LabelledSentence]:
     """One part's sentences, with their text taken from the folder of corpora, where it is there."""
     sentences = []
     for corpus in LABELLED_CORPORA:
-        if not corpus_path(corpora, corpus).exists():
+        labels = [label for label in read_labels(corpus) if label.part == part]
+        if not labels or not corpus_path(corpora, corpus).exists():
             continue
         # A corpus `Row` has neither the title nor the thread, and both are needed here.
         with gzip.open(corpus_path(corpora, corpus)) as lines:
             records = {record["id"]: record for record in map(json.loads, lines)}
-        for origin, own_part, complaints in read_labels(corpus):
+        for origin, _, complaints in labels:
             record = records.get(origin.id, {})
             text = (record.get(origin.field) or "")[origin.start : origin.end]
-            if own_part == part and text.strip():
+            if text.strip():
                 group = record.get("group", origin.id)
                 sentences.append(LabelledSentence(text, complaints, part, corpus, group, origin))
     return sentences

@@ -34,15 +34,15 @@ CARD = {
             "opentable_restaurants",
             "ratebeer",
         ],
-        "It learnt from model-labelled sentences of the two vape corpora, from made-up sentences, "
+        "It learnt from model-labelled sentences, most of them about vaping, from made-up ones, "
         "and from training rows labelled by the teacher or presumed harmless; the ADE corpus "
         "(Gurulingappa et al. 2012) gave only medical words, and PsyTAR is only measured on.",
     ),
     "limits": "No person checked the labels. It misses some complaints and finds some that are not "
     "there, so read the quotes behind a count. It reads English, one sentence at a time, and "
     "cannot tell that “it” or “this too” means a symptom named earlier. Seizures, injuries and "
-    "exposure were learnt from made-up sentences alone and could not be measured on real ones. "
-    "A complaint is what a reviewer says, not a diagnosis or proof of cause.",
+    "exposure were learnt almost wholly from made-up sentences and could not be measured "
+    "on real ones. A complaint is what a reviewer says, not a diagnosis or proof of cause.",
 }
 
 _FIVE_STAR_CORPORA = ("vape_shop_reviews", "amazon_products", "opentable_restaurants")

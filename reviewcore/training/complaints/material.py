@@ -18,20 +18,22 @@ from reviewcore.complaints.outputs import OUTPUTS, SERIOUS
 from reviewcore.review import STARS, Complaint, rescale
 from reviewcore.text.sentences import split_sentences
 from reviewcore.training.complaint_data import (
-    LABELLED_CORPORA,
     MINED,
+    SHOP,
+    VAPE_CORPORA,
     LabelledSentence,
     made_up_sentences,
 )
 from reviewcore.training.complaint_data import Complaint as Labelled
 from reviewcore.training.complaints.composed import composed_sentences
+from reviewcore.training.complaints.recombined import recombined_sentences
 from reviewcore.training.corpora import CORPORA, Row
 
 #: Where a glowing review can be presumed to report no harm and no fault.
 _HARMLESS = ("tripadvisor_hotels", "opentable_restaurants", "ratebeer")
 _GOODS = "amazon_products"
-_COMPOSED, _HARD, _PLAIN = 24_000, 8_000, 6_000
-_SHORT = 140
+_COMPOSED, _RECOMBINED, _HARD, _PLAIN = 16_000, 24_000, 8_000, 6_000
+_SHORT, _REMARK = 140, 70
 #: A typical word is this many times commoner in complaints than in harmless sentences.
 _TYPICAL = 12
 _PER_WORD = 25
@@ -66,18 +68,20 @@ def gather(
         return not sentence.complaints and not (sentence.origin and sentence.origin.drawn == MINED)
 
     made_up, composed = made_up_sentences(), composed_sentences(ceil(share * _COMPOSED), seed)
-    harmless = [text for text in harmless_sentences(rows) if len(text) <= _SHORT]
-    presumed = [*some(_misleading(harmless, made_up), _HARD), *some(harmless, _PLAIN)]
     known = {sentence.text for sentence in real}
-    unlabelled = [text for text in vape_sentences(rows) if text not in known]
+    harmless = [t for t in harmless_sentences(rows) if len(t) <= _SHORT and t not in known]
+    presumed = [*some(_misleading(harmless, made_up), _HARD), *some(harmless, _PLAIN)]
+    unlabelled = [t for t in (*vape_sentences(rows), *goods_sentences(rows)) if t not in known]
+    remarks = [s.text for s in real if is_easy(s) and s.source == SHOP and len(s.text) <= _REMARK]
     return Material(
         core=some([*(s for s in real if not is_easy(s)), *made_up]),
         easy=some([s for s in real if is_easy(s)]),
         plentiful=[
             *composed,
+            *recombined_sentences(made_up, remarks, ceil(share * _RECOMBINED), seed),
             *(LabelledSentence(t, (), "train", "presumed", "") for t in presumed),
         ],
-        unlabelled=some([*unlabelled, *goods_sentences(rows)]),
+        unlabelled=some(unlabelled),
         medical=some([record["text"] for record in records_of(corpora, "ade_corpus_v2")]),
     )
 
@@ -129,7 +133,7 @@ def records_of(corpora: Path, name: str) -> list[dict]:
 
 
 def vape_sentences(rows: Sequence[Row]) -> list[str]:
-    return _sentences(row for row in _trainable(rows) if row.corpus in LABELLED_CORPORA)
+    return _sentences(row for row in _trainable(rows) if row.corpus in VAPE_CORPORA)
 
 
 def goods_sentences(rows: Sequence[Row]) -> list[str]:

@@ -10,7 +10,7 @@ from reviewcore.complaints.finder import ComplaintFinder
 from reviewcore.complaints.outputs import KINDS, OUTPUTS, SERIOUS
 from reviewcore.review import Complaint, Review
 from reviewcore.text.batch import tokenise
-from reviewcore.training.complaint_data import LabelledSentence
+from reviewcore.training.complaint_data import SHOP, LabelledSentence
 from reviewcore.training.complaints.material import outputs_of, truth_of
 from reviewcore.training.evaluation.tables import Table, at_least, share, table
 
@@ -49,7 +49,7 @@ def on_vape_text(
         return [], []
     said, true = says(finder, [s.text for s in sentences]), truth_of(sentences) > 0
     goals, rows = [], []
-    shop = np.array([sentence.source == "vape_shop_reviews" for sentence in sentences])
+    shop = np.array([sentence.source == SHOP for sentence in sentences])
     for kind in KINDS:
         own, right = said[:, OUTPUTS.index(kind)], true[:, OUTPUTS.index(kind)]
         for measure, base in (("precision", own), ("recall", right)):

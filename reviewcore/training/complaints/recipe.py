@@ -11,6 +11,7 @@ from reviewcore.encoding.model import Encoder
 from reviewcore.training.complaints.material import Material, truth_of
 from reviewcore.training.complaints.student import lessons, train_finder
 from reviewcore.training.complaints.teacher import Teacher
+from reviewcore.training.complaints.thresholds import choose_thresholds, is_held_out
 from reviewcore.training.complaints.words import missing_words, word_facts
 from reviewcore.training.stages import Settings
 
@@ -23,7 +24,9 @@ class Effort(NamedTuple):
     plentiful_per_pass: int = 2_800
     student_passes: int = 3
     #: How often the student reads a core sentence in each pass.
-    core_repeats: int = 3
+    core_repeats: int = 4
+    #: The share of the plentiful and unlabelled sentences that its last round reads.
+    finishing_share: float = 0.35
 
 
 def distil(
@@ -75,5 +78,20 @@ def distil(
 
     taught = lessons(encoder, facts.lexicon, [*texts, *material.unlabelled], truth, labelled)
     one_pass = np.concatenate([np.arange(len(truth)), np.tile(core, effort.core_repeats - 1)])
-    drawn = np.tile(one_pass, effort.student_passes)
-    return train_finder(encoder, facts, taught, drawn, seed, work / "student.safetensors")
+    held_out = np.flatnonzero([is_held_out(sentence) for sentence in labelled])
+    first = np.tile(one_pass[~np.isin(one_pass, held_out)], effort.student_passes)
+    # Half the composed sentences are complaints. Ending on real text takes that habit away again.
+    rest = np.arange(len(core) + len(easy), len(truth))
+    some = rest[random.random(len(rest)) < effort.finishing_share]
+    last = np.concatenate([np.tile(core, effort.core_repeats), easy, easy, some])
+
+    def finished(name: str, rows: np.ndarray) -> ComplaintFinder:
+        rounds = {work / "student.safetensors": first, work / f"{name}.safetensors": rows}
+        return train_finder(encoder, facts, taught, rounds, seed)
+
+    # The rows that the first round left out are read once more, to make up for it.
+    finder = finished("final", np.concatenate([last, held_out]))
+    if len(held_out):
+        trial = finished("trial", last[~np.isin(last, held_out)])
+        finder.thresholds = choose_thresholds(trial, taught, labelled, held_out)
+    return finder

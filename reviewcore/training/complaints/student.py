@@ -1,6 +1,6 @@
 """The shipped network's lessons: labelled, composed and teacher-labelled sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,8 +24,11 @@ from reviewcore.training.loop import adam, fit
 _CUE_SIZE = 32
 _STATE_SIZE = 80
 _BATCH = 160
+_RATES = (4e-3, 1.5e-3)
 _ENCODED = 2_000
-_HIDDEN_WORDS = 0.03
+_HIDDEN_WORDS = 0.06
+#: With so few complaints, a network that sees exact vectors learns the sentences by heart.
+_WORD_NOISE, _THOUGHT_DROPOUT, _DECAY = 0.3, 0.5, 0.3
 #: The share of the sentences with a complaint that the screen may lose.
 _SCREENED_OUT = 0.003
 
@@ -95,8 +98,10 @@ class _Student(nn.Module):
         hidden = (random.random(len(ids)) < _HIDDEN_WORDS) & ~marks.any(1).numpy()
         distinct, places = np.unique(np.where(hidden, UNKNOWN, ids), return_inverse=True)
         table, truth = self.words(distinct), taught.truth[rows]
-        words = table.index_select(0, torch.from_numpy(places))
-        odds, found = self.finder.reader(words, lengths, taught.thoughts[rows].float())
+        noisy = table + _WORD_NOISE * torch.randn_like(table)
+        words = noisy.index_select(0, torch.from_numpy(places))
+        thoughts = functional.dropout(taught.thoughts[rows].float(), _THOUGHT_DROPOUT)
+        odds, found = self.finder.reader(words, lengths, thoughts)
         known = torch.from_numpy(np.repeat(taught.marked[rows], lengths))
         phrases = functional.binary_cross_entropy_with_logits(
             found[known], marks[known].float(), reduction="sum"
@@ -108,21 +113,26 @@ class _Student(nn.Module):
 
 
 def train_finder(
-    encoder: Encoder, facts: WordFacts, taught: Lessons, drawn: np.ndarray, seed: int, kept: Path
+    encoder: Encoder,
+    facts: WordFacts,
+    taught: Lessons,
+    rounds: Mapping[Path, np.ndarray],
+    seed: int,
 ) -> ComplaintFinder:
-    """Train on the rows `drawn`, which may repeat."""
+    """Each of two `rounds` is a checkpoint and the rows to train on, which may repeat."""
     torch.manual_seed(seed)
     lexicon = facts.lexicon
     finder = ComplaintFinder(encoder, lexicon, facts.meanings.shape[1], _CUE_SIZE, _STATE_SIZE)
     student = _Student(finder, facts, np.bincount(taught.batch.ids, minlength=len(lexicon)) >= 20)
-    fit(
-        student,
-        adam([{"params": list(student.parameters())}], 4e-3, 0.05),
-        even_batches(drawn, taught.batch.lengths, _BATCH, seed),
-        lambda rows, random: student.loss(taught, rows, random),
-        seed=seed,
-        checkpoint=kept,
-    )
+    for (kept, drawn), rate in zip(rounds.items(), _RATES, strict=True):
+        fit(
+            student,
+            adam([{"params": list(student.parameters())}], rate, _DECAY),
+            even_batches(drawn, taught.batch.lengths, _BATCH, seed),
+            lambda rows, random: student.loss(taught, rows, random),
+            seed=seed,
+            checkpoint=kept,
+        )
     with torch.no_grad():
         finder.set_words(student.words(np.arange(len(lexicon))))
     listed = np.flatnonzero(taught.truth[:, LISTED].amax(1) > 0.5)
