@@ -102,8 +102,7 @@ def is_aspect(column: Column, rating: Column | None, scale: Scale) -> bool:
     if not name.unknown and not is_quality:
         return False
     scores = column.scores
-    states_top = column.share(lambda value: (found := parse_rating(value)) and found[1]) > 0.7
-    if states_top and "%" not in column.values[0]:
+    if column.marked_share > 0.7 and "%" not in column.values[0]:
         return True
     is_rated = name.has("rating") or bool(scale_in_name(column.header))
     is_measure = not _MEASURES.isdisjoint(name.words) or name.has(

@@ -88,6 +88,16 @@ class Column:
         return [score for score in self.row_scores if score is not None]
 
     @cached_property
+    def marked_share(self) -> float:
+        """The share of values such as "4/5" or "80%". A blend such as "70/30" is no mark."""
+
+        def is_mark(value: str) -> bool:
+            score, top = parse_rating(value) or (0, None)
+            return top is not None and score <= top and (0 < top <= 20 or top == 100)
+
+        return self.share(is_mark)
+
+    @cached_property
     def is_contact(self) -> bool:
         """Whether it holds e-mail addresses, phone numbers, IP addresses or a person's address."""
         name = self.name

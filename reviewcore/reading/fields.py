@@ -59,7 +59,7 @@ def _rating(column: Column) -> float:
     ):
         return 0
     if not name.has("rating", "overall", "review"):
-        return float(column.share(lambda v: (rating := parse_rating(v)) and rating[1]) > _MOST)
+        return float(column.marked_share > _MOST)
     # "reviews" is a count, and "service rating" is an aspect.
     is_qualified = name.unknown and name.words[-2:] != ("rating", "value")
     if name.words[-1] == "reviews" or (is_qualified and not name.has("overall")):

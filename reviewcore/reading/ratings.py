@@ -81,7 +81,7 @@ def likely_scale(scores: Sequence[float]) -> Scale:
     rated = [score for score in scores if score > 0]
     if not rated:
         return STARS
-    if max(rated) <= 1 and 0 in scores:
+    if max(rated) <= 1 and (0 in scores or any(score * 2 % 1 for score in rated)):
         return (0, 1)
     if len(set(rated)) > 1 and set(rated) <= {10, 20, 30, 40, 50}:
         return (10, 50)

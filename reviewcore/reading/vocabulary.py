@@ -72,7 +72,7 @@ _CONCEPTS = {
     "ip": "ip ipv",
     "filler": """of the and on in is your my our a an de du des del la le l da do di della der utc
         gmt iso unix epoch millis milliseconds ms since local full original raw main public info
-        attributes node fields field properties result results entry record given out""",
+        attributes node fields field properties result results entry record given out what""",
 }
 _CONCEPT_OF = {
     unicodedata.normalize("NFKD", word): concept

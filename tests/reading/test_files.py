@@ -392,3 +392,24 @@ def test_a_column_of_mixed_contact_details_is_left_out():
         b"The lid broke,bo@example.com or after six,2024-03-06 11:15\n"
     )
     assert file.layout.contacts == ("Contact",)
+
+
+@pytest.mark.parametrize("blends", [("70/30", "50/50"), ("50/50", "50/50"), ("30/70", "80/20")])
+@pytest.mark.parametrize("rated", [True, False])
+def test_a_blend_is_neither_a_rating_nor_an_aspect(blends, rated):
+    frame = {"text": ["Smooth and sweet", "Far too harsh"], "VG/PG": blends}
+    frame |= {"rating": [5, 1]} if rated else {}
+    rows = [frame, *zip(*frame.values(), strict=True)]
+    first, _ = read_reviews("".join(",".join(map(str, row)) + "\n" for row in rows).encode())
+    assert (first.rating, first.aspects) == (5 if rated else None, {})
+    assert first.extra == {"VG/PG": blends[0]}
+
+
+def test_fractions_of_one_are_on_a_scale_from_zero_to_one():
+    found = read_reviews(b"text,rating\nBoils fast,0.8\nFar too loud,0.2\nPerfect,1.0\n")
+    assert [(r.rating, r.rating_scale) for r in found] == [(n, (0, 1)) for n in (0.8, 0.2, 1)]
+
+
+def test_a_form_that_asks_for_a_name_gives_the_reviewer():
+    [review] = read_reviews(b"What is your name?,Your review\nAna,It boils fast\n")
+    assert review.reviewer == "Ana"
