@@ -78,6 +78,7 @@ def take_upload() -> None:
     state.pop("analyse-upload", None)
     if file := state["analyse-file"]:
         state["analyse-upload"] = Upload(file.name, file.getvalue())
+        state["analyse-taken"] = file.file_id
         show("file")
 
 
@@ -87,6 +88,9 @@ def edit_a_copy(review: Review) -> None:
 
 
 def inputs() -> None:
+    # An upload's callback is lost when another click cuts its run short.
+    if (file := state.get("analyse-file")) and file.file_id != state.get("analyse-taken"):
+        take_upload()
     paste, upload = st.columns([3, 2], gap="large")
     with paste:
         st.text_area(

@@ -29,17 +29,23 @@ from reviewcore.workspace.catalogue import MAX_NAME
 NEW = 0
 state = st.session_state
 store = workspace()
-#: By the uploader's id for each file.
-uploads: dict[str, Upload] = state.setdefault("import-uploads", {})
 uploader = f"import-files-{state.setdefault('import-round', 0)}"
 
 
 def follow_uploader() -> None:
     files = {file.file_id: file for file in state[uploader]}
+    kept = state.get("import-uploads", {})
     state["import-uploads"] = {
-        key: uploads.get(key) or Upload(file.name, file.getvalue()) for key, file in files.items()
+        key: kept.get(key) or Upload(file.name, file.getvalue()) for key, file in files.items()
     }
     state.pop("import-finished", None)
+
+
+# An upload's callback is lost when another click cuts its run short.
+if any(file.file_id not in state.get("import-uploads", {}) for file in state.get(uploader) or ()):
+    follow_uploader()
+#: By the uploader's id for each file.
+uploads: dict[str, Upload] = state.setdefault("import-uploads", {})
 
 
 def forget_files() -> None:

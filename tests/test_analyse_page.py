@@ -249,3 +249,10 @@ def test_a_chance_is_never_shown_as_certain():
     chances = [formats.chance(p) for p in (0, 0.004, 0.5, 0.996, 1)]
     assert chances == ["<1%", "<1%", "50%", ">99%", ">99%"]
     assert [formats.percent(share) for share in (0, 1)] == ["0%", "100%"]
+
+
+def test_an_upload_whose_callback_was_lost_is_still_taken(page):
+    upload(page, FILE)
+    for key in ("analyse-loaded", "analyse-upload", "analyse-taken"):
+        del page.session_state[key]
+    assert len(table(page.run())) == 4

@@ -305,3 +305,10 @@ def test_the_import_page_asks_for_a_scale_that_differs_from_the_shops(workspace,
     page.file_uploader[0].set_value([(f"{n}.csv", later, "text/csv") for n in "ab"]).run()
     click(click(page, "1"), "1")
     assert [metric.value for metric in page.metric] == ["1", "0", "3"]
+
+
+def test_an_upload_whose_callback_was_lost_is_still_taken(workspace, visit):
+    page = visit("import_reviews")
+    page.file_uploader[0].set_value([("shop.csv", b"text\nBoils fast\n", "text/csv")]).run()
+    page.session_state["import-uploads"] = {}
+    assert [metric.value for metric in page.run().metric] == ["1", "0", "0"]
