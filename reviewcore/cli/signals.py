@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -10,8 +9,8 @@ from typer import Option, Typer
 
 from reviewcore.cli.flags import ModelsFlag, Source, reads_file
 from reviewcore.cli.output import print_results, progress, warn
-from reviewcore.cli.reviews import CHUNK
-from reviewcore.review import Complaint, InputError, Review
+from reviewcore.cli.reviews import chunks
+from reviewcore.review import Complaint, Review
 
 if TYPE_CHECKING:
     from reviewcore.complaints.signals import Counts
@@ -23,8 +22,8 @@ def _found(
     with progress("Read") as report:
         from reviewcore.analyzer import Analyzer
 
-        analyzer, remaining, done = Analyzer.load(models), iter(source.reviews), 0
-        while chunk := list(islice(remaining, CHUNK)):
+        analyzer, done = Analyzer.load(models), 0
+        for chunk in chunks(source.reviews):
             scores = analyzer.score_texts(chunk)
             yield from zip(chunk, (own.complaints for own in scores), strict=True)
             done += len(chunk)
@@ -62,13 +61,10 @@ def signals(
     """Rank products by how far their complaints exceed the others'."""
     from reviewcore.complaints.signals import CAUTION, STATUS_WORDS, Criteria, find_signals
     from reviewcore.complaints.tally import tally
-    from reviewcore.writing import format_of, write_rows
+    from reviewcore.writing import write_rows
 
     criteria = Criteria(min_prr, min_chi_square, min_reports)
-    if output:
-        format_of(output)
-        if source.path and output.exists() and output.samefile(source.path):
-            raise InputError(f"{output} is the file being read. Give -o another name.")
+    source.check_output(output)
     counts = tally(_found(source, models), by)
     rows = ({by: row.pop("name"), **row} for row in find_signals(counts, criteria).rows())
 

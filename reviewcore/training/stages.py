@@ -48,6 +48,16 @@ class Settings:
     detector_steps: int = 800
 
 
+def made_once(path: Path, name: str, write: Callable[[Path], object]) -> Path:
+    """Writes under another name first, so that an interrupted run leaves nothing half made."""
+    if not path.exists():
+        CONSOLE.print(f"Making {name}", highlight=False)
+        part = path.with_name(f"part.{path.name}")
+        write(part)
+        part.replace(path)
+    return path
+
+
 class Stages:
     def __init__(self, corpora: Path, work: Path, settings: Settings) -> None:
         self.corpora, self.work, self.settings = corpora, work, settings
@@ -70,13 +80,7 @@ class Stages:
         )
 
     def _kept(self, name: str, write: Callable[[Path], object]) -> Path:
-        path = self.work / name
-        if not path.exists():
-            CONSOLE.print(f"Making {name}")
-            part = path.with_name(f"part.{name}")
-            write(part)
-            part.replace(path)
-        return path
+        return made_once(self.work / name, name, write)
 
     @cached_property
     def encoder_rows(self) -> Sequence[Row]:

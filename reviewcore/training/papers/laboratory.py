@@ -12,8 +12,7 @@ import torch
 from reviewcore.encoding.document import average
 from reviewcore.encoding.model import Encoder
 from reviewcore.text.batch import TokenBatch
-from reviewcore.training.hardware import CONSOLE
-from reviewcore.training.stages import Stages
+from reviewcore.training.stages import Stages, made_once
 
 _ENCODED_AT_ONCE = 128
 
@@ -39,12 +38,7 @@ class Laboratory:
     def kept(self, make: Callable[[], np.ndarray], *name: str) -> np.ndarray:
         """An array, made at most once."""
         path = self._folder / f"{_file_name(*name)}.npy"
-        if not path.exists():
-            CONSOLE.print(f"Making {', '.join(name)}", highlight=False)
-            part = path.with_name(f"part.{path.name}")
-            np.save(part, make())
-            part.replace(path)
-        return np.load(path)
+        return np.load(made_once(path, ", ".join(name), lambda part: np.save(part, make())))
 
     @cached_property
     def _encoder(self) -> Encoder:
