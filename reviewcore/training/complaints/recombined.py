@@ -30,7 +30,7 @@ def recombined_sentences(
         if not remarks or random.random() < _SWAPPED:
             pieces = [random.choice(phrases) if p[1] else p for p in random.choice(settings)]
         else:
-            halves = [random.choice(cut), [(random.choice(remarks), ())]]
+            halves: list[list[Piece]] = [random.choice(cut), [(random.choice(remarks), ())]]
             (*first, (end, _)), second = random.sample(halves, 2)
             pieces = [*first, (end.rstrip(".!?") + random.choice(_JOINTS), ()), *second]
         sentences.append(_joined(pieces, f"recombined-{number}"))
