@@ -29,6 +29,14 @@ _ALWAYS_SERIOUS = ("seizure",)
 _LIKELY = 0.4
 #: Lower, since a serious report that is left unmarked costs more than a mild one read first.
 _GRAVE = 0.35
+# A health complaint that names emergency care is serious, however the network rates it. The
+# first group is a denial shortly before.
+_EMERGENCY_CARE = re.compile(
+    r"((?:\b(?:no|not|never|without|almost|nearly|like|if)|n['’]t)(?:\s+\w+){0,5}\s+)?\b"
+    r"(?:(?:the|to|in) (?:er|icu|a&e|hospital)|emergency (?:room|vet)|urgent care|ambulance|"
+    r"paramedics|poison control|hospitali[sz]ed)\b",
+    re.IGNORECASE,
+)
 
 
 class ComplaintFinder(nn.Module):
@@ -127,9 +135,12 @@ class ComplaintFinder(nn.Module):
         if chances[SERIOUS] >= _GRAVE:
             gravity = [float(odds[a:b, SERIOUS].mean()) for a, b in phrases]
             grave = [own >= min(0, max(gravity)) for own in gravity]
+        care = _EMERGENCY_CARE.finditer(tokens[0].string, tokens[0].start(), tokens[-1].end())
+        treated = any(match[1] is None for match in care)
         for column, (a, b), serious in zip(columns, phrases, grave, strict=True):
             key, kind, *_ = CATEGORIES[OUTPUTS[column]]
             serious = (serious and kind != "mention") or key in _ALWAYS_SERIOUS
+            serious |= treated and kind == "health"
             yield Complaint(kind, key, serious, field, tokens[a].start(), tokens[b - 1].end())
 
     def _categories(self, chances: list[float]) -> Iterator[int]:

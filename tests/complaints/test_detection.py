@@ -177,3 +177,17 @@ def test_a_flat_export_quotes_each_complaint(cli, shop):
     assert first["complaints"].startswith("throat: ")
     assert "my throat" in first["complaints"]
     assert last["complaints"] == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "serious"),
+    [
+        ("My kid got into the bottle and we had to go to the ER", True),
+        ("It gave me a rash so bad that I went to urgent care.", True),
+        ("It gave me a headache, though I didn't need to go to the hospital.", False),
+    ],
+)
+def test_emergency_care_makes_a_health_complaint_serious(analyzer, text, serious):
+    [analysis] = analyzer.analyze(text)
+    assert analysis.complaints
+    assert any(complaint.serious for complaint in analysis.complaints) == serious
