@@ -28,9 +28,9 @@ from reviewcore.writing import analysis_row
 
 NEIGHBOURS = 5
 EXAMPLE = (
-    "My husband and I have tried many brands, and this is by far the most amazing e-liquid we "
-    "have ever experienced! The flavor is absolutely perfect. The bottle took six days to arrive "
-    "and the cap leaked a bit. I will definitely be recommending it to my friends and family."
+    "I recently had the pleasure of trying this e-liquid, and it truly exceeded my expectations! "
+    "The flavor is rich, smooth and perfectly balanced. Took 6 days to get here and the cap leaked "
+    "a bit. Overall, I highly recommend it to anyone looking for a premium vaping experience."
 )
 INTRODUCTION = (
     (

@@ -1,14 +1,13 @@
 """`reviewcore campaigns`: the groups of reviews that evidence ties together."""
 
 import sys
-from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from typer import Typer
 
 from reviewcore.cli.flags import ModelsFlag, Source, reads_file
 from reviewcore.cli.output import print_results, progress, warn
-from reviewcore.cli.reviews import CHUNK
+from reviewcore.cli.reviews import chunks
 
 if TYPE_CHECKING:
     from reviewcore.forensics.campaigns import Campaign
@@ -26,8 +25,7 @@ def campaigns(source: Source, models: ModelsFlag = None) -> None:
         from reviewcore.forensics.weights import BehaviourModel
 
         analyzer, model, sheet = Analyzer.load(models), BehaviourModel.load(models), FactSheet()
-        remaining = iter(source.reviews)
-        while chunk := list(islice(remaining, CHUNK)):
+        for chunk in chunks(source.reviews):
             sheet.add(chunk, analyzer.score_texts(chunk))
             ids += [str(n) if r.id is None else r.id for n, r in enumerate(chunk, len(ids) + 1)]
             report(len(ids), None)
