@@ -2,8 +2,9 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from itertools import compress, islice
+from itertools import chain, compress, islice
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,7 @@ from reviewcore.text.language import LanguageCheck
 
 Progress = Callable[[int, int | None], object]
 
-_CHUNK = 512
+_CHUNK = 2048
 _SURVEYED_VECTORS = 5_000
 # Large enough for efficient matrix products, small enough for the processor's caches.
 _BATCH_CHARACTERS = 100_000
@@ -112,7 +113,12 @@ class Analyzer:
 
     def score_texts(self, reviews: Sequence[Review]) -> list[TextScores]:
         """The text stage. A review's scores depend on its own text alone."""
-        return [scores for batch in _batches(reviews) for scores in self._score(batch)]
+        batches = list(_batches(reviews))
+        if len(batches) == 1:
+            return self._score(batches[0])
+        # One batch's tokenising, which holds the GIL, overlaps the other's arithmetic.
+        with ThreadPoolExecutor(2) as pool:
+            return list(chain.from_iterable(pool.map(self._score, batches)))
 
     def readings(self, reviews: Sequence[Review]) -> Iterator[Readings]:
         """What adaptation learns from, a batch at a time. Every review must be assessable."""

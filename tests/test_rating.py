@@ -5,6 +5,7 @@ import pytest
 
 from reviewcore import InputError, Review
 from reviewcore.rating.estimates import best_guess, interval
+from reviewcore.rating.ordinal import OrdinalNetwork
 from reviewcore.rating.presets import PRESETS, known_aspect
 
 GOOD, BAD = "Excellent, I love it and will buy it again.", "Terrible, it broke at once. Avoid."
@@ -125,3 +126,19 @@ def test_the_interval_leaves_a_tenth_on_each_side():
 )
 def test_an_aspect_is_known_however_it_is_spelt(name):
     assert known_aspect(name) == "throat hit"
+
+
+def test_the_ordinal_networks_gradients_are_the_slopes_of_its_loss():
+    random = np.random.default_rng(0)
+    classes = random.integers(0, 5, 300)
+    inputs = np.column_stack([classes + random.normal(1, 1, 300), random.normal(size=(300, 2))])
+    network = OrdinalNetwork(inputs, classes + 1.0)
+    network._weights = [weight + random.normal(0, 0.1, weight.shape) for weight in network._weights]
+
+    def loss():
+        return -np.log(network(inputs)[np.arange(300), classes]).mean()
+
+    for weight, gradient in zip(network._weights, network.gradients(inputs, classes), strict=True):
+        direction, before = random.normal(0, 1e-7, weight.shape), loss()
+        weight += direction
+        assert loss() - before == pytest.approx((gradient * direction).sum(), rel=1e-3)

@@ -1,15 +1,13 @@
 """A small network, fitted on the spot, that gives each step of a scale its probability."""
 
 import numpy as np
-import torch
-from torch import Tensor
-from torch.nn import functional
 
 _MAX_LEVELS = 21
 _HIDDEN = 48
 _BATCH = 256
 _EPOCHS, _MIN_STEPS, _MAX_STEPS = 10, 30, 600
 _RATE = 0.01
+_SHIFT, _TAIL = 0.2, 4
 
 
 class OrdinalNetwork:
@@ -30,42 +28,41 @@ class OrdinalNetwork:
         width = inputs.shape[1]
         first = random.normal(0, width**-0.5, (_HIDDEN, width))
         outputs = len(self.levels) + 2
-        self._weights = [
-            torch.tensor(values, dtype=torch.float32, requires_grad=True)
-            for values in (
-                first,
-                np.zeros(_HIDDEN),
-                np.zeros((outputs, _HIDDEN)),
-                np.zeros(outputs),
-            )
-        ]
+        rest = np.zeros(_HIDDEN), np.zeros((outputs, _HIDDEN)), np.zeros(outputs)
+        self._weights = [values.astype(np.float32) for values in (first, *rest)]
         steps = int(np.clip(_EPOCHS * len(scores) // _BATCH, _MIN_STEPS, _MAX_STEPS))
-        squares = [torch.zeros_like(weight) for weight in self._weights]
+        squares = [np.zeros_like(weight) for weight in self._weights]
         for step in range(steps):
             rows = random.integers(len(scores), size=_BATCH)
-            with torch.enable_grad():
-                loss = functional.cross_entropy(
-                    self._logits(inputs[rows]), torch.tensor(classes[rows])
-                )
-                gradients = torch.autograd.grad(loss, self._weights)
-            # RMSprop, written out: making a torch optimiser imports its compiler, at a cost of
-            # seconds and hundreds of megabytes.
+            gradients = self.gradients(inputs[rows], classes[rows])
+            # RMSprop.
             for weight, gradient, square in zip(self._weights, gradients, squares, strict=True):
-                square.lerp_(gradient**2, 1 / min(step + 1, 50))
-                weight.data.addcdiv_(
-                    gradient, square.sqrt() + 1e-5, value=-_RATE * (1 - step / steps)
-                )
+                square += (gradient**2 - square) / min(step + 1, 50)
+                weight -= _RATE * (1 - step / steps) * gradient / (np.sqrt(square) + 1e-5)
 
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
-        with torch.no_grad():
-            return self._logits(inputs).softmax(1).numpy()
+        return self._forward(inputs)[0]
 
-    def _logits(self, inputs: np.ndarray) -> Tensor:
-        standard = torch.from_numpy((inputs - self._centre) / self._scale)
-        hidden = functional.relu(functional.linear(standard, *self._weights[:2]))
-        free, shift, sharpness = functional.linear(hidden, *self._weights[2:]).split(
-            [len(self.levels), 1, 1], 1
-        )
-        distance = torch.from_numpy(self.levels - inputs[:, :1]) - 0.2 * shift
+    def _forward(self, inputs: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The probabilities, then what their gradients need."""
+        first, first_bias, second, second_bias = self._weights
+        standard = (inputs - self._centre) / self._scale
+        hidden = np.maximum(standard @ first.T + first_bias, 0)
+        outputs = hidden @ second.T + second_bias
+        free, shift, sharpness = outputs[:, :-2], outputs[:, -2:-1], outputs[:, -1:]
+        distance = self.levels - inputs[:, :1] - _SHIFT * shift
+        precision = np.exp(sharpness) / (6 * self._variance)
         # Heavier tails than a Gaussian's, since some reviewers' stars contradict their words.
-        return free - 4 * torch.log1p(distance**2 * sharpness.exp() / (6 * self._variance))
+        logits = free - _TAIL * np.log1p(distance**2 * precision)
+        odds = np.exp(logits - logits.max(1, keepdims=True))
+        return odds / odds.sum(1, keepdims=True), standard, hidden, distance, precision
+
+    def gradients(self, inputs: np.ndarray, classes: np.ndarray) -> list[np.ndarray]:
+        """Of the mean cross-entropy. At this size, torch's autograd takes three times as long."""
+        errors, standard, hidden, distance, precision = self._forward(inputs)
+        errors[np.arange(len(classes)), classes] -= 1
+        errors /= len(classes)
+        pull = _TAIL * errors * distance * precision / (1 + distance**2 * precision)
+        at_outputs = np.column_stack([errors, 2 * _SHIFT * pull.sum(1), -(pull * distance).sum(1)])
+        at_hidden = at_outputs @ self._weights[2] * (hidden > 0)
+        return [at_hidden.T @ standard, at_hidden.sum(0), at_outputs.T @ hidden, at_outputs.sum(0)]
