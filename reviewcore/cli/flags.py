@@ -13,7 +13,7 @@ from reviewcore.cli.output import warn
 from reviewcore.review import InputError
 
 if TYPE_CHECKING:
-    from reviewcore.reading import ReviewFile
+    from reviewcore.reading import ReadOptions, ReviewFile
 
 WORKSPACE_VARIABLE = "REVIEWCORE_WORKSPACE"
 MAX_PROBLEMS_SHOWN = 10
@@ -62,7 +62,7 @@ BaseRateFlag = Annotated[
 
 
 class Source(NamedTuple):
-    #: None for standard input.
+    #: None for standard input, and for several files.
     path: Path | None
     reviews: "ReviewFile"
 
@@ -76,8 +76,14 @@ class Source(NamedTuple):
                 raise InputError(f"{output} is the file being read. Give -o another name.")
 
 
-def _open(
-    file: Annotated[str, Argument(metavar="FILE", help="A file of reviews, or - for stdin.")],
+_FILE = inspect.Parameter(
+    "file",
+    inspect.Parameter.KEYWORD_ONLY,
+    annotation=Annotated[str, Argument(metavar="FILE", help="A file of reviews, or - for stdin.")],
+)
+
+
+def _options(
     column: Annotated[
         list[str] | None,
         Option(
@@ -112,8 +118,8 @@ def _open(
         bool,
         Option("--keep-contacts", help="Keep columns of contact details, which are left out."),
     ] = False,
-) -> Source:
-    from reviewcore.reading import OpenQuestionError, ReadOptions, open_reviews
+) -> "ReadOptions":
+    from reviewcore.reading import ReadOptions
 
     columns = {}
     for pair in column or ():
@@ -121,7 +127,7 @@ def _open(
         if not equals:
             raise InputError(f"Give --column as FIELD=NAME, as in text=Comment, not {pair}.")
         columns[field.strip().lower()] = name or None
-    options = ReadOptions.from_dict(
+    return ReadOptions.from_dict(
         {
             "columns": columns,
             "aspects": aspect or None,
@@ -134,7 +140,15 @@ def _open(
             "keep_contacts": keep_contacts,
         }
     )
-    if file == "-":
+
+
+def _open(file: str | list[Path], reading: dict[str, Any]) -> Source:
+    from reviewcore.reading import OpenQuestionError, open_reviews
+
+    options = _options(**reading)
+    if isinstance(file, list):
+        source = Source(None, open_reviews(file, options))
+    elif file == "-":
         source = Source(None, open_reviews(sys.stdin.buffer, options, name="standard input"))
     else:
         source = Source(Path(file), open_reviews(Path(file), options))
@@ -157,9 +171,11 @@ def _with_reading_flags(
     **changes: Any,
 ) -> Callable[..., None]:
     """`call` gets FILE, the reading flags and the command's own. `changes` redefine FILE."""
-    file, *reading = inspect.signature(_open).parameters.values()
+    reading = inspect.signature(_options).parameters.values()
     _, *own = inspect.signature(command, eval_str=True).parameters.values()
-    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (file.replace(**changes), *own, *reading)]
+    parameters = [
+        p.replace(kind=p.KEYWORD_ONLY) for p in (_FILE.replace(**changes), *own, *reading)
+    ]
 
     @functools.wraps(command)
     def run(file: Any, **values: Any) -> None:
@@ -178,7 +194,7 @@ def reads_file(command: Callable[..., None], optional: Any = None) -> Callable[.
     """
 
     def call(file: str | None, reading: dict[str, Any], values: dict[str, Any]) -> None:
-        source = None if file is None else _open(file, **reading)
+        source = None if file is None else _open(file, reading)
         command(source, **values)
         if source:
             _report_problems(source.reviews)
@@ -187,15 +203,55 @@ def reads_file(command: Callable[..., None], optional: Any = None) -> Callable[.
     return _with_reading_flags(command, call, **changes)
 
 
-def reads_files(command: Callable[..., None]) -> Callable[..., None]:
-    """The same for several files, all opened first. Each file in an archive is a `Source`."""
+def _review_files(pattern: str) -> list[Path]:
+    from reviewcore.cluster.folders import find_files, is_notes
 
-    def call(files: list[str], reading: dict[str, Any], values: dict[str, Any]) -> None:
-        opened = [_open(file, **reading) for file in files]
-        sources = [Source(own.path, part) for own in opened for part in own.reviews.parts]
-        command(sources, **values)
-        for source in sources:
+    files = find_files(pattern)
+    if all(map(is_notes, files)):
+        return files
+    for notes in filter(is_notes, files):
+        warn(f"{notes} holds notes. It was skipped.")
+    return [file for file in files if not is_notes(file)]
+
+
+def reads_folder_on_cluster(command: Callable[..., None]) -> Callable[..., None]:
+    """The same, but a folder or a glob will do with --cluster. It gets a list of `Source`s."""
+
+    def call(file: str, reading: dict[str, Any], values: dict[str, Any]) -> None:
+        if values["cluster"] is None:
+            files = [_open(file, reading)]
+        else:
+            whole = _open(file if file == "-" else _review_files(file), reading)
+            files = [Source(None, part) for part in whole.reviews.parts]
+        command(files, **values)
+        for source in files:
             _report_problems(source.reviews)
 
-    several = Argument(metavar="FILE...", help="Files of reviews, or - for stdin.")
+    about = "A file of reviews, or - for stdin. With --cluster, also a folder or a quoted glob."
+    argument = Argument(metavar="FILE", help=about)
+    return _with_reading_flags(command, call, annotation=Annotated[str, argument])
+
+
+def reads_files(command: Callable[..., None]) -> Callable[..., None]:
+    """The same for several files, all opened first.
+
+    The command gets a `ReviewFile` for each file, also in an archive, and then a `ScoredFile`
+    for each file that `score --cluster` has been through.
+    """
+
+    def call(files: list[str], reading: dict[str, Any], values: dict[str, Any]) -> None:
+        from reviewcore.cluster.scored import is_scored, scored_files
+
+        scored = {file: Path(file) for file in files if is_scored(Path(file))}
+        plain = [file for file in files if file not in scored]
+        if not plain and _options(**reading) != _options():
+            raise InputError(f"{files[0]} has been read already. Give reading flags to score.")
+        parts = [part for file in plain for part in _open(file, reading).reviews.parts]
+        command([*parts, *scored_files(list(scored.values()))], **values)
+        for part in parts:
+            _report_problems(part)
+
+    several = Argument(
+        metavar="FILE...", help="Files of reviews, - for stdin, or the folder from score --cluster."
+    )
     return _with_reading_flags(command, call, annotation=Annotated[list[str], several])

@@ -7,13 +7,23 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option, Typer
 
-from reviewcore.cli.flags import BaseRateFlag, ModelsFlag, PresetFlag, Source, reads_file
-from reviewcore.cli.output import print_results, progress, warn
+from reviewcore.cli.flags import (
+    BaseRateFlag,
+    ModelsFlag,
+    PresetFlag,
+    Source,
+    reads_file,
+    reads_folder_on_cluster,
+)
+from reviewcore.cli.output import print_results, progress, status_line, warn
 from reviewcore.review import OBSTACLES, Analysis, InputError, Review, TextScores, Verdict
+
+if TYPE_CHECKING:
+    from reviewcore.deception.survey import Survey
 
 CHUNK = 2048
 #: The share of fakes is estimated from a random sample of this many assessed reviews.
@@ -73,24 +83,71 @@ def _keep_in_sample(sample: list[TextScores], scores: TextScores, place: int) ->
         sample[place] = scores
 
 
+def _findings(survey: "Survey | None") -> list[str]:
+    from reviewcore.deception.wording import UNFAMILIAR, estimated_share
+
+    return [estimated_share(survey), *[UNFAMILIAR] * survey.unfamiliar] if survey else []
+
+
+def _score_on_cluster(
+    sources: list[Source], folder: Path | None, address: str, **settings: Any
+) -> None:
+    from reviewcore.cluster.folders import check_output
+    from reviewcore.cluster.workers import connect
+
+    if folder is None:
+        raise InputError("--cluster writes a folder of Parquet files. Name it with -o.")
+    check_output(folder)
+    with status_line("Starting") as write, connect(address) as workers:
+        from reviewcore.cluster.scoring import score_files
+
+        def report(done: int, total: int | None) -> None:
+            write(f"Wrote {done:,} of {total:,} reviews" if total else f"Scored {done:,} reviews")
+
+        files = [source.reviews for source in sources]
+        outcome = score_files(
+            files, folder, workers, surveyed=SURVEYED, progress=report, **settings
+        )
+    reused = sum(partition.reused for partition in outcome.partitions)
+    warn(f"Partitions: {len(outcome.partitions) - reused:,} scored, {reused:,} finished before.")
+    for line in (_summary(outcome.verdicts), *_findings(outcome.survey)):
+        warn(line)
+
+
 def score(
-    source: Source,
+    sources: list[Source],
     output: Annotated[
         Path | None,
         Option(
             "--output",
             "-o",
             metavar="OUT",
-            help="Write reviews and scores to a .csv, .xlsx, .jsonl or .parquet file.",
+            help="Write reviews and scores to a .csv, .xlsx, .jsonl or .parquet file. "
+            "With --cluster, a folder.",
         ),
     ] = None,
     base_rate: BaseRateFlag = None,
     preset: PresetFlag = None,
     models: ModelsFlag = None,
+    cluster: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Score on this Dask scheduler's workers, or on local ones."),
+    ] = None,
+    partition_rows: Annotated[
+        int | None,
+        Option(metavar="N", min=1, help="With --cluster, reviews in a partition. Default: 8192."),
+    ] = None,
 ) -> None:
     """Give each review a chance of being fake, a rating, aspects and complaints."""
     from reviewcore.writing import analysis_row, format_of, write_rows
 
+    if cluster is not None:
+        settings = {"base_rate": base_rate, "preset": preset, "models": models}
+        _score_on_cluster(sources, output, cluster, rows=partition_rows, **settings)
+        return
+    if partition_rows:
+        raise InputError("--partition-rows needs --cluster. Add that, or leave it out.")
+    (source,) = sources
     flat = output is not None and format_of(output) != "jsonl"
     source.check_output(output)
     counts: Counter[Verdict] = Counter()
@@ -100,7 +157,6 @@ def score(
 
         def analyses() -> Iterator[Analysis]:
             from reviewcore.analyzer import Analyzer
-            from reviewcore.deception.wording import UNFAMILIAR, estimated_share
 
             analyzer, chance = Analyzer.load(models), random.Random(0)
             sample: list[TextScores] = []
@@ -112,8 +168,7 @@ def score(
                     place = chance.randrange(counts.total() - counts["not_assessed"])
                     _keep_in_sample(sample, replace(analysis.scores, sentences=()), place)
                 yield analysis
-            if survey := analyzer.survey(sample):
-                findings.extend([estimated_share(survey), *[UNFAMILIAR] * survey.unfamiliar])
+            findings.extend(_findings(analyzer.survey(sample)))
 
         if output:
             write_rows((analysis_row(analysis, flat) for analysis in analyses()), output)
@@ -202,5 +257,6 @@ def similar(
 
 
 def register(app: Typer) -> None:
-    for command in (read, score, similar):
-        app.command()(reads_file(command))
+    app.command()(reads_file(read))
+    app.command()(reads_folder_on_cluster(score))
+    app.command()(reads_file(similar))

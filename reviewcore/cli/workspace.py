@@ -1,16 +1,20 @@
 """`reviewcore import` and `export`: reviews into a workspace, and decisions out of it."""
 
 import datetime
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import BadParameter, Option, Typer
 
-from reviewcore.cli.flags import PresetFlag, Source, WorkspaceFlag, reads_files
+from reviewcore.cli.flags import PresetFlag, WorkspaceFlag, reads_files
 from reviewcore.cli.output import print_results, status_line, warn
 from reviewcore.review import InputError
 
 if TYPE_CHECKING:
+    from reviewcore.analyzer import Analyzer
+    from reviewcore.cluster.scored import ScoredFile
+    from reviewcore.reading import ReviewFile
     from reviewcore.workspace import Collection, Import, Job
 
 CollectionFlag = Annotated[str, Option(metavar="NAME", help="The collection's name.")]
@@ -18,7 +22,7 @@ ByFlag = Annotated[str | None, Option(metavar="NAME", help="Your name, for the l
 _COUNTS = ("new", "changed", "unchanged", "erased")
 
 
-def _score(collection: "Collection") -> None:
+def _score(collection: "Collection", analyzer: "Analyzer | None" = None) -> None:
     with status_line("Waiting to score") as write:
 
         def report(job: "Job") -> None:
@@ -26,7 +30,7 @@ def _score(collection: "Collection") -> None:
             left = f", about {job.seconds_left:.0f} s left" if job.seconds_left else ""
             write(f"{job.step or 'Finishing'}{counts}{left}")
 
-        job = collection.score(progress=report)
+        job = collection.score(analyzer, progress=report)
     summary = collection.summary()
     if job.state != "done":
         warn("Scoring was cancelled from elsewhere. Run this again to go on.")
@@ -37,8 +41,19 @@ def _score(collection: "Collection") -> None:
     )
 
 
+def _take_scores(collection: "Collection", analyzer: "Analyzer", files: "list[ScoredFile]") -> None:
+    from reviewcore.cluster.recall import RecallingAnalyzer
+
+    for version in sorted({file.model_version for file in files} - {analyzer.version}):
+        warn(f"Scoring again: model {version} made these scores, and {analyzer.version} is in use.")
+    with status_line("Reading the scores"), closing(RecallingAnalyzer(analyzer, files)) as own:
+        _score(collection, own)
+    if own.recalled:
+        warn(f"Reviews whose scores were taken as they came: {own.recalled:,}.")
+
+
 def import_files(
-    files: list[Source],
+    files: list[Any],
     collection: CollectionFlag,
     source: Annotated[
         str | None,
@@ -55,6 +70,7 @@ def import_files(
     workspace: WorkspaceFlag = None,
 ) -> None:
     """Store and score files. Running it again resumes, and adds nothing twice."""
+    from reviewcore.cluster.scored import ScoredFile
     from reviewcore.workspace import LOCAL_USER, Workspace
     from reviewcore.workspace.catalogue import check_preset
     from reviewcore.workspace.imports import Preview
@@ -63,11 +79,12 @@ def import_files(
     by, preview = by or LOCAL_USER, dry_run and Preview()
     with Workspace(workspace) as store:
 
-        def stored(file: Source) -> "Import":
+        def stored(file: "ReviewFile | ScoredFile") -> "Import":
             with status_line("Reading") as write:
                 return store.import_reviews(
-                    file.reviews,
+                    file,
                     collection,
+                    name=file.name,
                     source=source,
                     preview=preview,
                     progress=lambda step, done, _: write(f"{step} {done:,} reviews"),
@@ -86,7 +103,10 @@ def import_files(
         target = store.collection(collection)
         if preset:
             target.set_preset(preset, by=by)
-        _score(target)
+        if scored := [file for file in files if isinstance(file, ScoredFile)]:
+            _take_scores(target, store.load_analyzer(), scored)
+        else:
+            _score(target)
 
 
 def _day(text: str) -> datetime.date:

@@ -57,7 +57,7 @@ def exported_aspect(header: str) -> Aspect | None:
     if (match := ASPECT_COLUMN.fullmatch(header)) and match[2] == "score":
         return Aspect(match[1], header, None, (f"{match[1]}: scale",), f"{match[1]}: source")
     if header.startswith("aspects.") and not header.endswith(
-        (".source", ".low", ".high", ".mentioned")
+        (".source", ".low", ".high", ".mentioned", ".scale")
     ):
         name = header.removeprefix("aspects.").removesuffix(".score")
         return Aspect(name, header, None, (f"aspect_scales.{name}",), f"aspects.{name}.source")

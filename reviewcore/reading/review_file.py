@@ -32,7 +32,7 @@ _CHUNK_CHARACTERS = 8_000_000
 #: How many chunks are searched for a column that the first rows lack.
 _SEARCHED_CHUNKS = 100
 _WARNED_PROBLEMS = 20
-_NOTES = re.compile(r"(?i)(?:^|/)(?:readme|licen[sc]e|notes?|changelog)[^/]*$|\.md$")
+NOTES = re.compile(r"(?i)(?:^|/)(?:readme|licen[sc]e|notes?|changelog)[^/]*$|\.md$")
 
 
 def _chunks(rows: Iterator[Row]) -> Iterator[tuple[list[Row], bool]]:
@@ -194,7 +194,7 @@ def _open_input(
     if not parts:
         raise failures[0][1]
     skipped = [Problem(0, f"{error} It was skipped.", False, name) for name, error in failures]
-    notes = [p for p in parts if p.table.format == PLAIN_TEXT and _NOTES.search(p.name)]
+    notes = [p for p in parts if p.table.format == PLAIN_TEXT and NOTES.search(p.name)]
     if len(notes) < len(parts):
         parts = [part for part in parts if part not in notes]
         skipped += [

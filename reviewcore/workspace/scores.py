@@ -26,6 +26,10 @@ def _blob(vector: np.ndarray) -> bytes:
     return vector.astype("<f2", copy=False).tobytes()
 
 
+def pack_explanation(scores: TextScores) -> str:
+    return _to_json([getattr(scores, name) for name in _EXPLANATION])
+
+
 def store_scores(
     sql: Sql, collection: int, scores: Mapping[int, TextScores], model: str, encoder: str
 ) -> None:
@@ -37,7 +41,7 @@ def store_scores(
                 number,
                 one.obstacle,
                 one.machine_evidence,
-                _to_json([getattr(one, name) for name in _EXPLANATION]),
+                pack_explanation(one),
                 _blob(one.opinion),
             )
             for number, one in scores.items()

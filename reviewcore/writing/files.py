@@ -39,7 +39,7 @@ def write_rows(
         )
     chosen = format_of(f".{format}" if format else target)
     try:
-        with _replacing(Path(target)) as stream:
+        with replacing(Path(target)) as stream:
             return _write(rows, stream, chosen)
     except OSError as error:
         raise InputError(f"Cannot write {target}: {error.strerror or error}.") from error
@@ -59,7 +59,7 @@ def _write(rows: Iterable[Mapping[str, Any]], stream: IO[bytes], format: Format)
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
+def replacing(path: Path) -> Iterator[IO[bytes]]:
     if path.exists() and not path.is_file():
         # A pipe or a device cannot be swapped for a file, and a folder fails here at once.
         with path.open("wb") as stream:
