@@ -18,7 +18,8 @@ OPENING = """# Target against measured
 
 Written by `python -m benchmarks.targets` from the figures that `reviewcore train` measured on test
 rows. Each card gives the method and the intervals. The papers' settings and their targets are in
-[papers.md](papers.md), and what was tried for the misses is in [models.md](models.md#the-misses)."""
+[papers.md](papers.md), and what was tried for the misses is in [models.md](models.md#the-misses).\
+"""
 
 
 def page() -> str:

@@ -68,7 +68,8 @@ def connect(address: str) -> Iterator[Workers]:
     except ImportError:
         raise InputError('--cluster needs Dask. Run: pip install "reviewcore[cluster]"') from None
 
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     with ExitStack() as stack:
         # Reviews travel inside their tasks, so that a dead worker takes none with it.
         stack.enter_context(dask.config.set({_LARGE_TASK_WARNING: "1GB"}))
