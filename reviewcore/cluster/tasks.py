@@ -1,5 +1,6 @@
 """What runs on a worker. The scheduler imports this too, so torch is imported late."""
 
+import signal
 import threading
 from dataclasses import dataclass
 from functools import lru_cache
@@ -41,6 +42,11 @@ def _analyzer(model: Model) -> "Analyzer":
             return _load(model)
         except InputError as error:
             raise InputError(f"The worker at {get_worker().address} is refused. {error}") from None
+
+
+def ignore_interrupts() -> None:
+    """Ctrl+C reaches local workers too, and the command stops them without their tracebacks."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def load(model: Model) -> None:

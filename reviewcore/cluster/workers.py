@@ -99,4 +99,6 @@ def connect(address: str) -> Iterator[Workers]:
             client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
         except TimeoutError:
             raise InputError(f"{address} has no workers. Run: dask worker {address}") from None
+        if address == LOCAL:
+            client.run(tasks.ignore_interrupts)
         yield Workers(client)
