@@ -1,5 +1,6 @@
 import json
 import shutil
+import sys
 import sysconfig
 from pathlib import Path
 from typing import NamedTuple
@@ -8,6 +9,8 @@ import pytest
 
 from reviewcore.cli import main
 from reviewcore.cli.flags import WORKSPACE_VARIABLE
+
+_MAIN = sys.modules["__main__"]
 
 
 def pytest_addoption(parser):
@@ -34,6 +37,12 @@ def workspace_folder(tmp_path, monkeypatch):
     folder = tmp_path / "default-workspace"
     monkeypatch.setenv(WORKSPACE_VARIABLE, str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def main_module(monkeypatch):
+    """Streamlit leaves a page behind as `__main__`, which a spawned worker would then run."""
+    monkeypatch.setitem(sys.modules, "__main__", _MAIN)
 
 
 @pytest.fixture(scope="session")
