@@ -1,20 +1,49 @@
-"""Where the models are, and what was measured of them. Reading this needs no torch."""
+"""Where the models are, whether they are whole, and what was measured of them. Needs no torch."""
 
+import hashlib
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from safetensors import SafetensorError
 
 from reviewcore.review import InputError, Policy
 
 #: The part of a model folder that holds what was learnt from a team's own labels, if anything.
 ADAPTATION = "adaptation"
 METRICS = "metrics.json"
+FORMAT_VERSION = 1
+_REMEDY = "Reinstall reviewcore, or rebuild the models with `reviewcore train`."
 
 
 def shipped_models() -> Path:
     """A wheel carries the models inside the package; a checkout has them beside it."""
     package = Path(__file__).parent
     return package / "models" if (package / "models").is_dir() else package.parent / "models"
+
+
+@contextmanager
+def checked_model(folder: Path) -> Iterator[tuple[dict[str, Any], bytes, str]]:
+    """A model's config, weights and digest. Whatever fails in using them is reported as damage."""
+    try:
+        text = (folder / "config.json").read_bytes()
+        config = json.loads(text)
+        if config["format"] > FORMAT_VERSION:
+            raise InputError(
+                f"The model in {folder} is from a newer reviewcore. Upgrade to use it."
+            )
+        weights = (folder / "weights.safetensors").read_bytes()
+        if hashlib.sha256(weights).hexdigest() != config["weights_sha256"]:
+            raise ValueError("checksum")
+        yield config, weights, hashlib.sha256(text).hexdigest()[:12]
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"There is no readable model in {folder}. {_REMEDY}") from error
+    except (ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
+        raise InputError(f"The model in {folder} is damaged. {_REMEDY}") from error
 
 
 def read_metrics(model: Path) -> dict[str, Any] | None:

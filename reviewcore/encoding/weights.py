@@ -8,14 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
-from safetensors import SafetensorError
 from safetensors.torch import load, save
 from torch import Tensor
 
-from reviewcore.review import InputError
-
-FORMAT_VERSION = 1
-_REMEDY = "Reinstall reviewcore, or rebuild the models with `reviewcore train`."
+from reviewcore.shipped import FORMAT_VERSION, checked_model
 
 
 class Stored(NamedTuple):
@@ -45,24 +41,9 @@ def write_model(folder: Path, config: Mapping[str, Any], tensors: Mapping[str, T
 @contextmanager
 def read_model(folder: Path) -> Iterator[Stored]:
     """The folder's contents. Whatever fails while they are put to use is reported as damage."""
-    try:
-        text = (folder / "config.json").read_bytes()
-        config = json.loads(text)
-        if config["format"] > FORMAT_VERSION:
-            raise InputError(
-                f"The model in {folder} is from a newer reviewcore. Upgrade to use it."
-            )
-        weights = (folder / "weights.safetensors").read_bytes()
-        if hashlib.sha256(weights).hexdigest() != config["weights_sha256"]:
-            raise ValueError("checksum")
+    with checked_model(folder) as (config, weights, digest):
         tensors = {
             name: value.float() if value.dtype == torch.half else value
             for name, value in load(weights).items()
         }
-        yield Stored(config, tensors, hashlib.sha256(text).hexdigest()[:12])
-    except InputError:
-        raise
-    except OSError as error:
-        raise InputError(f"There is no readable model in {folder}. {_REMEDY}") from error
-    except (ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
-        raise InputError(f"The model in {folder} is damaged. {_REMEDY}") from error
+        yield Stored(config, tensors, digest)

@@ -1,7 +1,5 @@
 """The small network that weighs a review's circumstances, run in NumPy."""
 
-import hashlib
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,10 +7,9 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load
 
-from reviewcore.review import InputError
+from reviewcore.shipped import checked_model, shipped_models
 
 _CHUNK = 50_000
-_FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -24,21 +21,10 @@ class BehaviourModel:
     @classmethod
     def load(cls, models: str | Path | None = None) -> "BehaviourModel":
         """From a folder of models. One that has no behaviour model borrows the shipped one."""
-        package = Path(__file__).parents[1]
-        places = [Path(m) / "behaviour" for m in (models, package / "models") if m]
-        folder = next(filter(Path.is_dir, places), package.parent / "models" / "behaviour")
-        try:
-            config = json.loads((folder / "config.json").read_bytes())
-            weights = (folder / "weights.safetensors").read_bytes()
-            intact = hashlib.sha256(weights).hexdigest() == config["weights_sha256"]
-            if intact and config["format"] <= _FORMAT:
-                return cls(config["features"], load(weights))
-        except (OSError, ValueError, KeyError, TypeError):
-            pass
-        raise InputError(
-            f"The model in {folder} is missing, damaged or from a newer reviewcore. "
-            "Reinstall reviewcore, or rebuild the models with `reviewcore train`."
-        )
+        folder = Path(models or shipped_models()) / "behaviour"
+        with checked_model(folder if folder.is_dir() else shipped_models() / "behaviour") as stored:
+            config, weights, _ = stored
+            return cls(config["features"], load(weights))
 
     def inputs(self, features: Mapping[str, np.ndarray], rows: np.ndarray | slice) -> np.ndarray:
         """Standardised features with 0 for the unknown ones, then which ones those are."""
