@@ -1,7 +1,6 @@
 """Learns the weights of reviewer behaviour from the reviews that Yelp's filter hid."""
 
 import datetime
-import gzip
 import json
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,8 +17,8 @@ from reviewcore.forensics.facts import Facts, gather
 from reviewcore.forensics.groups import members
 from reviewcore.forensics.signals import Signals
 from reviewcore.forensics.weights import BehaviourModel
-from reviewcore.review import InputError, Review
-from reviewcore.training.corpora import split_of
+from reviewcore.review import Review
+from reviewcore.training.corpora import read_records, split_of
 from reviewcore.training.evaluation.tables import Table, at_least, share, table, targets
 
 CARD = {
@@ -52,15 +51,11 @@ _RESAMPLES = 100
 
 def train_behaviour(corpora: Path, folder: Path, seed: int = 0) -> None:
     """Writes the model and its `metrics.json` to `folder`."""
-    path = corpora / "deception" / "yelpnyc_metadata.jsonl.gz"
-    if not path.exists():
-        raise InputError(f"{path} is missing. docs/training.md lists the corpora and their layout.")
     reviews, filtered = [], []
-    with gzip.open(path, "rt", encoding="utf-8") as lines:
-        for record in map(json.loads, lines):
-            known = {name: record[name] for name in ("rating", "reviewer", "product")}
-            reviews.append(Review("", date=datetime.date.fromisoformat(record["date"]), **known))
-            filtered.append(record["label"] == "deceptive")
+    for record in read_records(corpora, "yelpnyc_metadata"):
+        known = {name: record[name] for name in ("rating", "reviewer", "product")}
+        reviews.append(Review("", date=datetime.date.fromisoformat(record["date"]), **known))
+        filtered.append(record["label"] == "deceptive")
     facts, labels = gather(reviews), np.array(filtered)
     tested = np.array([split_of(name) == "test" for name in facts.reviewer_names])[facts.reviewers]
     model = _fit(reviews, facts, labels, ~tested, seed)

@@ -5,7 +5,7 @@ import json
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -44,6 +44,12 @@ CORPORA = {
     "amazon_modern_llm": Corpus("deception", "PurplexyFlower", "CC BY 4.0 by its own note"),
     "yelpchi_restaurant_part": Corpus("deception", "Mukherjee et al. 2013", NONE_STATED),
 }
+#: The folders of the corpora that are read as records only, and never become rows.
+_NOT_REVIEW_TEXTS = {
+    "yelpnyc_metadata": "deception",
+    "ade_corpus_v2": "complaints",
+    "psytar_sentences": "complaints",
+}
 
 _SHINGLE_WORDS = 6
 _WORD = re.compile(r"[a-z0-9]+")
@@ -65,16 +71,22 @@ class Row:
 
 
 def corpus_path(folder: Path, name: str) -> Path:
-    return folder / CORPORA[name].folder / f"{name}.jsonl.gz"
+    subfolder = CORPORA[name].folder if name in CORPORA else _NOT_REVIEW_TEXTS[name]
+    return folder / subfolder / f"{name}.jsonl.gz"
 
 
-def read_corpus(folder: Path, name: str) -> list[Row]:
-    """Every row of one corpus, in file order."""
+def read_records(folder: Path, name: str) -> Iterator[dict[str, Any]]:
+    """A corpus's records with all their fields, in file order."""
     path = corpus_path(folder, name)
     if not path.exists():
         raise InputError(f"{path} is missing. docs/training.md lists the corpora and their layout.")
     with gzip.open(path, "rt", encoding="utf-8") as lines:
-        return [_row(name, json.loads(line)) for line in lines]
+        yield from map(json.loads, lines)
+
+
+def read_corpus(folder: Path, name: str) -> list[Row]:
+    """Every row of one corpus, in file order."""
+    return [_row(name, record) for record in read_records(folder, name)]
 
 
 def read_corpora(folder: Path) -> list[Row]:

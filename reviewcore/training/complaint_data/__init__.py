@@ -7,14 +7,12 @@ text. `made_up/*.txt` has one model-written sentence a line, with each complaint
 """
 
 import csv
-import gzip
-import json
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, NamedTuple, cast
 
-from reviewcore.training.corpora import corpus_path
+from reviewcore.training.corpora import corpus_path, read_records
 
 Part = Literal["train", "test"]
 
@@ -100,8 +98,7 @@ def real_sentences(corpora: Path, part: Part) -> list[LabelledSentence]:
         if not labels or not corpus_path(corpora, corpus).exists():
             continue
         # A corpus `Row` has neither the title nor the thread, and both are needed here.
-        with gzip.open(corpus_path(corpora, corpus)) as lines:
-            records = {record["id"]: record for record in map(json.loads, lines)}
+        records = {record["id"]: record for record in read_records(corpora, corpus)}
         for origin, _, complaints in labels:
             record = records.get(origin.id, {})
             text = (record.get(origin.field) or "")[origin.start : origin.end]

@@ -1,7 +1,5 @@
 """The sentences that the detector learns from, none of them from a test row."""
 
-import gzip
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -27,7 +25,7 @@ from reviewcore.training.complaint_data import (
 from reviewcore.training.complaint_data import Complaint as Labelled
 from reviewcore.training.complaints.composed import composed_sentences
 from reviewcore.training.complaints.recombined import recombined_sentences
-from reviewcore.training.corpora import CORPORA, Row
+from reviewcore.training.corpora import Row, corpus_path, read_records
 
 #: Where a glowing review can be presumed to report no harm and no fault.
 _HARMLESS = ("tripadvisor_hotels", "opentable_restaurants", "ratebeer")
@@ -123,13 +121,7 @@ def outputs_of(found: Sequence[Sequence[Complaint | Labelled]]) -> np.ndarray:
 
 def records_of(corpora: Path, name: str) -> list[dict]:
     """A corpus's records with all their fields. Empty if it is missing."""
-    path = (
-        corpora / (CORPORA[name].folder if name in CORPORA else "complaints") / f"{name}.jsonl.gz"
-    )
-    if not path.exists():
-        return []
-    with gzip.open(path) as lines:
-        return list(map(json.loads, lines))
+    return list(read_records(corpora, name)) if corpus_path(corpora, name).exists() else []
 
 
 def vape_sentences(rows: Sequence[Row]) -> list[str]:
