@@ -3,14 +3,13 @@
 import os
 from functools import cache
 from typing import NoReturn
-from urllib.parse import quote, unquote, urlencode
+from urllib.parse import quote, unquote
 
 import streamlit as st
 
 from reviewcore.reading import open_reviews
 from reviewcore.sample import SAMPLE_NOTICE, SAMPLE_PATH
 from reviewcore.ui import formats
-from reviewcore.ui.addresses import to_parameters
 from reviewcore.ui.escaping import as_markdown
 from reviewcore.workspace import LOCAL_USER, Collection, Filters, Job, Workspace
 
@@ -173,16 +172,6 @@ def pick_collection() -> Collection:
         with st.container():
             scoring_status(collection, key="scoring")
     return collection
-
-
-def queue_url(collection: Collection, filters: Filters) -> str:
-    """A relative link to a view of the queue."""
-    return "queue?" + urlencode({"collection": collection.id, **to_parameters(filters)}, doseq=True)
-
-
-def review_url(collection: Collection, number: int) -> str:
-    """A relative link to one review in the queue, by its `Item.number`."""
-    return queue_url(collection, Filters(numbers=[number]))
 
 
 def open_in_queue(collection: Collection, filters: Filters) -> NoReturn:

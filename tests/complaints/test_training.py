@@ -4,7 +4,6 @@ import json
 import numpy as np
 import pytest
 from scipy.special import logit
-from transformers import BertConfig, BertModel, BertTokenizerFast
 
 from reviewcore.complaints.categories import CATEGORIES
 from reviewcore.complaints.finder import ComplaintFinder
@@ -19,7 +18,7 @@ from reviewcore.training.stages import Settings, Stages
 
 
 @pytest.fixture
-def stages(tmp_path):
+def stages(tmp_path, tiny_teacher):
     """One tiny corpus, whose test rows alone say "zebra", and a tiny untrained teacher."""
     (tmp_path / "complaints").mkdir()
     with gzip.open(tmp_path / "complaints" / "vape_shop_reviews.jsonl.gz", "wt") as file:
@@ -27,14 +26,7 @@ def stages(tmp_path):
             key = f"made-up-{number}"
             word = "zebra" if split_of(key) == "test" else "mango"
             print(json.dumps({"id": key, "text": f"Nice {word} {number}.", "rating": 5}), file=file)
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "it", "no", "leak", "cough"]
-    teacher = tmp_path / "teacher"
-    BertTokenizerFast(vocab={piece: i for i, piece in enumerate(pieces)}).save_pretrained(teacher)
-    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1}
-    BertModel(BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **sizes)).save_pretrained(
-        teacher
-    )
-    return Stages(tmp_path, tmp_path / "work", Settings(teacher=str(teacher), detector_steps=8))
+    return Stages(tmp_path, tmp_path / "work", Settings(teacher=tiny_teacher, detector_steps=8))
 
 
 def test_training_writes_a_model_and_its_figures_and_resumes_to_the_same(stages, analyzer):
